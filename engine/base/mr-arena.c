@@ -3,6 +3,13 @@
 #include <stddef.h>
 #include <string.h>
 
+#if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void) 0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void) 0)
+#endif
+
 #define ALIGNMENT _Alignof(max_align_t)
 #define FIRST_BLOCK_SIZE ((gsize) 2048)
 #define LARGEST_BLOCK_SIZE ((gsize) 256 * 1024)
@@ -44,6 +51,8 @@ mr_arena_reset (MrArena *arena)
     arena->size -= older->size;
     g_free (older);
   }
+  if (arena->block != NULL)
+    ASAN_POISON_MEMORY_REGION (arena->block->bytes, arena->block->size);
   arena->used = 0;
 }
 
@@ -61,10 +70,11 @@ mr_arena_get_size (const MrArena *arena)
   return arena->size;
 }
 
+/* Under ASan, all of a block is poisoned but the bytes that were asked for. */
 gpointer
-mr_arena_alloc (MrArena *arena, gsize size)
+mr_arena_alloc (MrArena *arena, gsize wanted)
 {
-  size = (size + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
+  gsize size = (wanted + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
 
   if (G_UNLIKELY (arena->block == NULL || arena->block->size - arena->used < size)) {
     gsize usual =
@@ -76,9 +86,11 @@ mr_arena_alloc (MrArena *arena, gsize size)
     arena->block = block;
     arena->size += block->size;
     arena->used = 0;
+    ASAN_POISON_MEMORY_REGION (block->bytes, block->size);
   }
 
   gpointer memory = (char *) arena->block->bytes + arena->used;
+  ASAN_UNPOISON_MEMORY_REGION (memory, wanted);
   arena->used += size;
   return memory;
 }
