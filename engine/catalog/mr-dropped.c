@@ -98,7 +98,10 @@ mr_dropped_purge (MrConnection *connection, gint64 group_id, GError **error)
     const MrObject *object = objects->pdata[i];
 
     if ((object->kind == MR_OBJECT_TABLE && !mr_table_drop (connection, object->id, error)) ||
-        (object->kind == MR_OBJECT_STREAM && !mr_stream_drop (connection, object->id, error)))
+        (object->kind == MR_OBJECT_STREAM && !mr_stream_drop (connection, object->id, error)) ||
+        (object->kind == MR_OBJECT_PIPE &&
+         !mr_database_run (mr_connection_get_database (connection), error,
+                           "DELETE FROM loaded_file WHERE owner_id = ?", "i", object->id)))
       return FALSE;
   }
   return objects != NULL &&

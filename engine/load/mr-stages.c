@@ -13,6 +13,7 @@
 
 #define DROPPED_FOLDER ".dropped"
 #define DROPPED_RETENTION (7 * G_TIME_SPAN_DAY)
+#define LONGEST_DROPPED_NAME 48 /* in characters, which leaves room for a key and a time */
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 #define FEED_SIZE ((gsize) 256 * 1024)
 
@@ -414,10 +415,9 @@ prune_dropped (const char *dropped, gint64 now)
 }
 
 void
-mr_folder_discard (const MrFolder *folder)
+mr_folder_discard (const MrFolder *folder, const char *key)
 {
   g_autoptr (MrArena) arena = mr_arena_new ();
-  const char *project = folder->stages->project;
   MrList files;
 
   if (folder->overlay != NULL && mr_folder_list (folder, "", arena, &files, NULL))
@@ -426,20 +426,55 @@ mr_folder_discard (const MrFolder *folder)
   if (folder->overlay != NULL || g_rmdir (folder->root) == 0 || errno == ENOENT)
     return;
 
-  g_autofree char *parent = g_path_get_dirname (folder->root);
-  if (project == NULL || !g_str_has_suffix (parent, "/" MR_STAGES_FOLDER)) {
+  if (key == NULL) {
     remove_tree (folder->root);
     return;
   }
 
+  g_autofree char *parent = g_path_get_dirname (folder->root);
   const char *dropped = mr_arena_printf (arena, "%s/" DROPPED_FOLDER, parent);
   gint64 now = g_get_real_time ();
+  const char *whole = strrchr (folder->root, '/') + 1;
+  g_autofree char *name =
+      g_utf8_substring (whole, 0, MIN (g_utf8_strlen (whole, -1), LONGEST_DROPPED_NAME));
   if (g_file_test (dropped, G_FILE_TEST_IS_SYMLINK))
     g_unlink (dropped);
   g_mkdir (dropped, 0777);
   prune_dropped (dropped, now);
-  (void) g_rename (folder->root, mr_arena_printf (arena, "%s%s-%" G_GINT64_FORMAT, dropped,
-                                                  strrchr (folder->root, '/'), now));
+  (void) g_rename (folder->root,
+                   mr_arena_printf (arena, "%s/%s-%s-%" G_GINT64_FORMAT, dropped, name, key, now));
+}
+
+/* A file that the folder has meanwhile been given goes before the old one of its name. */
+static void
+move_entries (const char *from, const char *to)
+{
+  g_auto (MrDescriptor) source = open (from, FOLDER_FLAGS | O_NOFOLLOW);
+  g_auto (MrDescriptor) target = open (to, FOLDER_FLAGS | O_NOFOLLOW);
+  g_autoptr (GDir) entries = source >= 0 && target >= 0 ? g_dir_open (from, 0, NULL) : NULL;
+
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
+    (void) renameat2 (source, name, target, name, RENAME_NOREPLACE);
+  (void) g_rmdir (from);
+}
+
+void
+mr_folder_restore (const MrFolder *folder, const char *key)
+{
+  g_autofree char *parent = g_path_get_dirname (folder->root);
+  g_autofree char *dropped = g_build_filename (parent, DROPPED_FOLDER, NULL);
+
+  if (mr_folder_prepare (folder, NULL) == NULL || folder->overlay != NULL ||
+      g_file_test (dropped, G_FILE_TEST_IS_SYMLINK))
+    return;
+
+  g_autoptr (GDir) entries = g_dir_open (dropped, 0, NULL);
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;) {
+    g_autofree char *path = g_build_filename (dropped, name, NULL);
+
+    if (strstr (name, key) != NULL)
+      move_entries (path, folder->root);
+  }
 }
 
 /* The kernel grants a read lease only on a file without writers. If one comes meanwhile it sends a

@@ -86,8 +86,9 @@ gboolean mr_folder_publish (const MrFolder *folder, const char *hidden_name, con
                             GError **error);
 
 /* Empties the folder of a stage that was dropped. A project keeps the files in stages/.dropped for
- * a week. */
-void mr_folder_discard (const MrFolder *folder);
+ * a week, and until then they can be restored by the same @key. Without one, they are deleted. */
+void mr_folder_discard (const MrFolder *folder, const char *key);
+void mr_folder_restore (const MrFolder *folder, const char *key);
 
 /* TRUE if some program has the file open for writing. */
 gboolean mr_file_is_being_written (int fd);

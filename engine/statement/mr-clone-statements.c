@@ -3,11 +3,11 @@
 #include "statement/mr-history-statements.h"
 
 #include "catalog/mr-grants.h"
+#include "catalog/mr-keys.h"
 #include "catalog/mr-retention.h"
 #include "query/mr-bind-history.h"
 #include "statement/mr-column-defaults.h"
 #include "statement/mr-object-class.h"
-#include "statement/mr-sequence-statements.h"
 #include "statement/mr-task-definition.h"
 
 typedef struct {
@@ -83,22 +83,22 @@ clone_object (Cloning *cloning, const MrObject *original, MrObject *clone, GErro
   MrExecution *execution = cloning->execution;
   g_autoptr (GPtrArray) contents = mr_catalog_list_contents (execution->catalog, original);
 
+  const MrObjectClass *class = mr_object_class_get (original->kind);
+
   if (!mr_execution_check_cancelled (execution, error) ||
       !(original->kind == MR_OBJECT_TABLE ? clone_rows (cloning, original, clone, error)
-        : original->kind == MR_OBJECT_SEQUENCE
-            ? mr_clone_sequence (execution, original, clone, error)
-            : mr_catalog_save (execution->catalog, clone, error)))
+        : class->clone != NULL            ? class->clone (execution, original, clone, error)
+                                          : mr_catalog_save (execution->catalog, clone, error)))
     return FALSE;
-  note_clone (cloning, original, clone);
+  if (clone->id != 0)
+    note_clone (cloning, original, clone);
 
   for (guint i = 0; i < contents->len; i++) {
     const MrObject *held = contents->pdata[i];
     g_autoptr (MrObject) copy = copy_into (cloning, held, clone->id);
 
-    /* A kind with something outside the catalog, such as a secret's value, stays behind. */
-    if ((held->kind > MR_OBJECT_TASK && mr_object_class_get (held->kind)->drop != NULL) ||
-        held->is_temporary || !mr_rights_can_see (execution->env.rights, held) ||
-        !existed_at_point (cloning, held))
+    if (mr_object_class_get (held->kind)->stays_behind || held->is_temporary ||
+        !mr_rights_can_see (execution->env.rights, held) || !existed_at_point (cloning, held))
       continue;
     if (held->kind == MR_OBJECT_STREAM || held->kind == MR_OBJECT_TASK)
       g_ptr_array_add (cloning->linked, mr_object_ref (held));
@@ -144,9 +144,25 @@ link_stream (Cloning *cloning, const MrObject *original, GError **error)
                                                         cloning->statement->other.span, error);
 }
 
-/* A table draws on the clone of a sequence that was cloned with it. */
 static gboolean
-link_defaults (Cloning *cloning, const MrObject *original, const MrObject *clone, GError **error)
+link_keys (Cloning *cloning, const MrObject *table, GError **error)
+{
+  MrExecution *execution = cloning->execution;
+  MrList keys = mr_table_list_keys (execution->catalog, table, execution->arena);
+
+  if (keys.len == 0)
+    return TRUE;
+
+  g_autoptr (MrObject) linked = mr_object_copy (table);
+  mr_foreach (MrKey, key, &keys)
+    key->table_id = find_clone (cloning, key->table_id);
+  mr_table_set_keys (linked, &keys);
+  return mr_catalog_save (execution->catalog, linked, error);
+}
+
+/* A table references, and draws on, the clones of what was cloned with it. */
+static gboolean
+link_tables (Cloning *cloning, const MrObject *original, const MrObject *clone, GError **error)
 {
   MrExecution *execution = cloning->execution;
   g_autofree char *from = mr_catalog_qualify (execution->catalog, original);
@@ -156,10 +172,12 @@ link_defaults (Cloning *cloning, const MrObject *original, const MrObject *clone
 
   g_hash_table_iter_init (&iter, cloning->clones);
   while (g_hash_table_iter_next (&iter, NULL, &id)) {
-    const MrObject *held = mr_catalog_get (execution->catalog, *(const gint64 *) id);
+    gint64 held_id = *(const gint64 *) id;
+    const MrObject *held = mr_catalog_get (execution->catalog, held_id);
 
     if (held->kind == MR_OBJECT_TABLE &&
-        !mr_table_follow_move (execution, held, (MrMove){ from, to }, error))
+        !(mr_table_follow_move (execution, held, (MrMove){ from, to }, error) &&
+          link_keys (cloning, mr_catalog_get (execution->catalog, held_id), error)))
       return FALSE;
   }
   return TRUE;
@@ -206,7 +224,7 @@ mr_create_clone (MrExecution *execution, const MrAstObject *statement, MrObject 
 
   adopt_definition (object, original);
   if (!clone_object (&cloning, original, object, error) ||
-      (object->kind <= MR_OBJECT_SCHEMA && !link_defaults (&cloning, original, object, error)) ||
+      (object->kind <= MR_OBJECT_SCHEMA && !link_tables (&cloning, original, object, error)) ||
       (object->kind == MR_OBJECT_STREAM &&
        !mr_stream_copy (execution->connection, original->id, object->id, error)))
     return FALSE;

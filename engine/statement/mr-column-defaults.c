@@ -6,6 +6,8 @@
 #include "syntax/mr-lexer.h"
 #include "syntax/mr-parser.h"
 
+#define SOURCES_FIELD "default_sources"
+
 /* Returns what replaces @name, or NULL to leave it. */
 typedef char *(*Renamer) (const char *name, gboolean is_called, gconstpointer data);
 
@@ -62,43 +64,54 @@ replace_names (const char *sql, Renamer rename, gconstpointer data)
   return g_string_free (g_string_append (result, sql + copied), FALSE);
 }
 
-static char *
-qualify_function (const MrExecution *execution, const MrAstName *name)
+static const MrObject *
+find_function (const MrExecution *execution, const MrAstName *name)
 {
   g_autoptr (GPtrArray) overloads =
       mr_catalog_list_overloads (execution->catalog, MR_OBJECT_FUNCTION, name, execution->where);
 
-  if (overloads->len == 0 || (name->n_parts == 1 && mr_function_find (name->parts[0]) != NULL))
-    return NULL;
-
-  const MrObject *function = overloads->pdata[0];
-  g_autofree char *schema = mr_catalog_qualify (
-      execution->catalog, mr_catalog_get (execution->catalog, function->parent_id));
-  g_autofree char *last = mr_quote_identifier (mr_ast_name_last (name));
-  return g_strconcat (schema, ".", last, NULL);
+  return overloads->len == 0 || (name->n_parts == 1 && mr_function_find (name->parts[0]) != NULL)
+             ? NULL
+             : overloads->pdata[0];
 }
 
-static char *
-qualify (const char *text, gboolean is_called, gconstpointer data)
+/* The sequence or function that @text names, or NULL. */
+static const MrObject *
+find_source (const MrExecution *execution, const char *text, gboolean is_called)
 {
-  const MrExecution *execution = data;
   const MrAstExpr *parsed = mr_parse_expression (text, execution->arena, NULL);
   MrAstName name;
 
   if (parsed == NULL || parsed->kind != MR_AST_COLUMN)
     return NULL;
   if (is_called)
-    return qualify_function (execution, &parsed->name);
+    return find_function (execution, &parsed->name);
+  return mr_name_split_nextval (&parsed->name, &name)
+             ? mr_catalog_resolve (execution->catalog, MR_OBJECT_SEQUENCE, &name, execution->where,
+                                   NULL)
+             : NULL;
+}
 
-  const MrObject *sequence = mr_name_split_nextval (&parsed->name, &name)
-                                 ? mr_catalog_resolve (execution->catalog, MR_OBJECT_SEQUENCE,
-                                                       &name, execution->where, NULL)
-                                 : NULL;
-  if (sequence == NULL)
+static char *
+name_source (const MrCatalog *catalog, const MrObject *source)
+{
+  if (source == NULL)
     return NULL;
 
-  g_autofree char *qualified = mr_catalog_qualify (execution->catalog, sequence);
-  return g_strconcat (qualified, ".NEXTVAL", NULL);
+  g_autofree char *schema =
+      mr_catalog_qualify (catalog, mr_catalog_get (catalog, source->parent_id));
+  g_autofree char *name = mr_object_dup_plain_name (source);
+  g_autofree char *last = mr_quote_identifier (name);
+  return g_strconcat (schema, ".", last, source->kind == MR_OBJECT_SEQUENCE ? ".NEXTVAL" : "",
+                      NULL);
+}
+
+static char *
+qualify (const char *text, gboolean is_called, gconstpointer data)
+{
+  const MrExecution *execution = data;
+
+  return name_source (execution->catalog, find_source (execution, text, is_called));
 }
 
 char *
@@ -124,14 +137,15 @@ apply_move (const char *name, gboolean is_called, gconstpointer data)
   return moved == NULL && move->is_swap ? replace_prefix (name, move->to, move->from) : moved;
 }
 
-gboolean
-mr_table_follow_move (MrExecution *execution, const MrObject *table, MrMove move, GError **error)
+static gboolean
+rewrite_defaults (MrExecution *execution, const MrObject *table, Renamer rename, gconstpointer data,
+                  GError **error)
 {
   g_autoptr (MrObject) edited = NULL;
 
   for (guint i = 0; i < table->columns->len; i++) {
     const char *old = mr_object_get_column (table, i)->default_sql;
-    g_autofree char *sql = old != NULL ? replace_names (old, apply_move, &move) : NULL;
+    g_autofree char *sql = old != NULL ? replace_names (old, rename, data) : NULL;
 
     if (g_strcmp0 (sql, old) == 0)
       continue;
@@ -143,6 +157,66 @@ mr_table_follow_move (MrExecution *execution, const MrObject *table, MrMove move
     column->default_sql = g_steal_pointer (&sql);
   }
   return edited == NULL || mr_catalog_save (execution->catalog, edited, error);
+}
+
+gboolean
+mr_table_follow_move (MrExecution *execution, const MrObject *table, MrMove move, GError **error)
+{
+  return rewrite_defaults (execution, table, apply_move, &move, error);
+}
+
+typedef struct {
+  const MrExecution *execution;
+  GVariantDict *ids; /* by the name in a default */
+} Sources;
+
+static char *
+note_source (const char *name, gboolean is_called, gconstpointer data)
+{
+  const Sources *sources = data;
+  const MrObject *source = find_source (sources->execution, name, is_called);
+
+  if (source != NULL)
+    g_variant_dict_insert (sources->ids, name, "x", source->id);
+  return NULL;
+}
+
+void
+mr_table_note_sources (MrExecution *execution, MrObject *remains)
+{
+  g_auto (GVariantDict) ids = G_VARIANT_DICT_INIT (NULL);
+
+  if (remains->kind != MR_OBJECT_TABLE)
+    return;
+
+  for (guint i = 0; i < remains->columns->len; i++) {
+    const char *sql = mr_object_get_column (remains, i)->default_sql;
+
+    if (sql != NULL)
+      g_free (replace_names (sql, note_source, &(Sources){ execution, &ids }));
+  }
+  mr_object_set (remains, SOURCES_FIELD, g_variant_dict_end (&ids));
+}
+
+static char *
+recall_source (const char *name, gboolean is_called, gconstpointer data)
+{
+  const Sources *sources = data;
+  const MrCatalog *catalog = sources->execution->catalog;
+  gint64 id;
+
+  return g_variant_dict_lookup (sources->ids, name, "x", &id)
+             ? name_source (catalog, mr_catalog_get (catalog, id))
+             : NULL;
+}
+
+gboolean
+mr_table_recall_sources (MrExecution *execution, const MrObject *table, GError **error)
+{
+  g_autoptr (GVariantDict) ids =
+      g_variant_dict_new (mr_object_get (table, SOURCES_FIELD, G_VARIANT_TYPE_VARDICT));
+
+  return rewrite_defaults (execution, table, recall_source, &(Sources){ execution, ids }, error);
 }
 
 gboolean

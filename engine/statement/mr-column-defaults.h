@@ -19,6 +19,11 @@ typedef struct {
 gboolean mr_table_follow_move (MrExecution *execution, const MrObject *table, MrMove move,
                                GError **error);
 
+/* A dropped table cannot follow. So its @remains note the ids of what its defaults name, and once
+ * it is restored, it is saved again with the names that those have by then. */
+void mr_table_note_sources (MrExecution *execution, MrObject *remains);
+gboolean mr_table_recall_sources (MrExecution *execution, const MrObject *table, GError **error);
+
 /* Has every table follow, if @object, just saved, is no longer called @old_name. */
 gboolean mr_defaults_follow_rename (MrExecution *execution, const MrObject *object,
                                     const char *old_name, gboolean is_swap, GError **error);

@@ -45,6 +45,11 @@ gboolean mr_edit_stage (MrExecution *execution, const MrAstObject *statement, Mr
                         GError **error);
 gboolean mr_create_stage (MrExecution *execution, const MrAstObject *statement, MrObject *stage,
                           const MrObject *old, GError **error);
+gboolean mr_redefine_stage (MrExecution *execution, const MrAstObject *statement, MrObject *stage,
+                            const MrObject *old, GError **error);
+gboolean mr_clone_stage (MrExecution *execution, const MrObject *original, MrObject *clone,
+                         GError **error);
+gboolean mr_restore_stage (MrExecution *execution, const MrObject *stage, GError **error);
 gboolean mr_drop_stage (MrExecution *execution, const MrObject *stage, GError **error);
 MrResult *mr_show_stages (MrExecution *execution, const GPtrArray *stages, GError **error);
 MrResult *mr_describe_stage (MrExecution *execution, const MrObject *stage, GError **error);
@@ -75,6 +80,8 @@ gboolean mr_create_pipe (MrExecution *execution, const MrAstObject *statement, M
                          const MrObject *old, GError **error);
 gboolean mr_redefine_pipe (MrExecution *execution, const MrAstObject *statement, MrObject *pipe,
                            const MrObject *old, GError **error);
+gboolean mr_clone_pipe (MrExecution *execution, const MrObject *original, MrObject *clone,
+                        GError **error);
 gboolean mr_drop_pipe (MrExecution *execution, const MrObject *pipe, GError **error);
 MrResult *mr_show_pipes (MrExecution *execution, const GPtrArray *pipes, GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "statement/mr-access.h"
 #include "statement/mr-calls.h"
+#include "statement/mr-column-defaults.h"
 #include "statement/mr-history-statements.h"
 #include "statement/mr-load-statements.h"
 #include "statement/mr-notify-statements.h"
@@ -80,7 +81,8 @@ static const MrObjectClass classes[MR_N_OBJECT_KINDS] = {
   [MR_OBJECT_INTEGRATION] = { MR_AST_INTEGRATION, "name,type,category,enabled,comment,created_on",
                               .edit = edit_integration, .describe = describe_integration },
   [MR_OBJECT_PIPE] = { MR_AST_PIPE, .edit = mr_edit_pipe, .create = mr_create_pipe,
-                       .drop = mr_drop_pipe, .show = mr_show_pipes },
+                       .redefine = mr_redefine_pipe, .clone = mr_clone_pipe, .drop = mr_drop_pipe,
+                       .show = mr_show_pipes },
   [MR_OBJECT_PROCEDURE] = { MR_AST_PROCEDURE, ROUTINE_COLUMNS ",language",
                             .create = mr_create_routine, .redefine = mr_redefine_routine,
                             .describe = mr_describe_routine },
@@ -94,12 +96,14 @@ static const MrObjectClass classes[MR_N_OBJECT_KINDS] = {
                          "created_on,name,schema_name,database_name,owner,comment,"
                          "secret_type=type,username,owner_role_type",
                          .edit = mr_edit_secret, .create = mr_create_secret,
-                         .redefine = mr_create_secret, .drop = drop_secret },
+                         .redefine = mr_create_secret, .drop = drop_secret, .stays_behind = TRUE },
   [MR_OBJECT_SEQUENCE] = { MR_AST_SEQUENCE,
                            "name,database_name,schema_name,#next_value,#interval=increment,"
                            "created_on,owner,comment,owner_role_type,ordered",
-                           .create = mr_create_sequence },
+                           .create = mr_create_sequence, .clone = mr_clone_sequence },
   [MR_OBJECT_STAGE] = { MR_AST_STAGE, .edit = mr_edit_stage, .create = mr_create_stage,
+                        .redefine = mr_redefine_stage, .clone = mr_clone_stage,
+                        .set_aside = mr_drop_stage, .restore = mr_restore_stage,
                         .drop = mr_drop_stage, .show = mr_show_stages,
                         .describe = mr_describe_stage },
   [MR_OBJECT_STREAM] = { MR_AST_STREAM,
@@ -117,7 +121,8 @@ static const MrObjectClass classes[MR_N_OBJECT_KINDS] = {
                         "is_event='N',is_hybrid='N',is_iceberg='N',is_dynamic='N',"
                         "is_immutable='N'",
                         .create = mr_create_table, .redefine = mr_redefine_table,
-                        .drop = mr_execution_keep_dropped, .describe = mr_describe_columns },
+                        .restore = mr_table_recall_sources, .drop = mr_execution_keep_dropped,
+                        .describe = mr_describe_columns },
   [MR_OBJECT_TASK] = { MR_AST_TASK }, /* see mr_run_task_statement() */
   [MR_OBJECT_USER] = { MR_AST_USER, .edit = mr_edit_user, .redefine = redefine_user,
                        .drop = mr_drop_user, .show = mr_show_users, .describe = mr_describe_user },

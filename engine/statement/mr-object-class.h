@@ -33,6 +33,18 @@ typedef struct {
   /* Removes what hangs on @object, which is about to be dropped. */
   gboolean (*drop) (MrExecution *execution, const MrObject *object, GError **error);
 
+  /* Saves @clone, as a part of a schema's, or leaves it out. Without this it is just saved. */
+  gboolean (*clone) (MrExecution *execution, const MrObject *original, MrObject *clone,
+                     GError **error);
+
+  /* When its schema is dropped, the first takes the place of drop(). The second follows UNDROP,
+   * once all the objects are saved again. */
+  gboolean (*set_aside) (MrExecution *execution, const MrObject *object, GError **error);
+  gboolean (*restore) (MrExecution *execution, const MrObject *object, GError **error);
+
+  /* Its value is kept outside the project, so it is neither cloned nor restored. */
+  gboolean stays_behind;
+
   /* In the place of the columns. */
   MrResult *(*show) (MrExecution *execution, const GPtrArray *objects, GError **error);
 

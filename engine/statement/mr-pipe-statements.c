@@ -2,6 +2,7 @@
 
 #include "statement/mr-load-statements.h"
 
+#include "catalog/mr-grants.h"
 #include "value/mr-time-format.h"
 
 #define REFRESH_WINDOW (7 * G_TIME_SPAN_DAY)
@@ -123,6 +124,30 @@ mr_redefine_pipe (MrExecution *execution, const MrAstObject *statement, MrObject
                   const MrObject *old, GError **error)
 {
   return define_pipe (execution, statement, pipe, NULL, error);
+}
+
+/* As in Snowflake, only one on an external stage is cloned, paused and with the cloner as its
+ * owner. Being paused, it loads nothing into the original's table behind anyone's back. */
+gboolean
+mr_clone_pipe (MrExecution *execution, const MrObject *original, MrObject *clone, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  MrPipe pipe;
+
+  if (!mr_pipe_open (&pipe, original, execution->catalog, execution->session->pool->options.stages,
+                     execution->arena, &failure)) {
+    g_ptr_array_add (execution->notices, g_strdup_printf (_ ("Pipe %s was not cloned. %s"),
+                                                          original->name, failure->message));
+    return TRUE;
+  }
+  if (pipe.location->kind != MR_FOLDER_MAPPED)
+    return TRUE;
+
+  pipe.object = clone;
+  mr_object_disown (clone);
+  mr_object_set_string (clone, "PIPE_EXECUTION_PAUSED", "TRUE");
+  return mr_catalog_save (execution->catalog, clone, error) &&
+         pass_over_present_files (execution, &pipe, error);
 }
 
 gboolean

@@ -7,7 +7,6 @@
 #include "catalog/mr-sequence.h"
 #include "query/mr-bind-history.h"
 #include "statement/mr-calls.h"
-#include "statement/mr-load-statements.h"
 #include "statement/mr-object-class.h"
 #include "statement/mr-wording.h"
 
@@ -61,29 +60,17 @@ check_fixed (const MrObject *object, const MrObject *old, GError **error)
                                      _ ("%s can be set only when the object is created."), changed);
 }
 
-static gboolean
-complete (MrExecution *execution, const MrAstObject *statement, MrObject *object,
-          const MrObject *old, GError **error)
-{
-  const MrObjectClass *class = mr_object_class_get (object->kind);
-
-  if (object->kind == MR_OBJECT_STAGE)
-    return mr_redefine_stage (execution, statement, object, old, error);
-  if (object->kind == MR_OBJECT_PIPE)
-    return mr_redefine_pipe (execution, statement, object, old, error);
-  return class->redefine == NULL || class->redefine (execution, statement, object, old, error);
-}
-
 MrResult *
 mr_redefine (MrExecution *execution, const MrAstObject *statement, MrObject *object,
              const MrObject *old, GError **error)
 {
   g_autoptr (MrObject) before = mr_object_ref (old);
+  const MrObjectClass *class = mr_object_class_get (object->kind);
 
   inherit (object, before);
   mr_wording_keep_remarks (execution, statement, object);
   if (!check_fixed (object, before, error) ||
-      !complete (execution, statement, object, before, error) ||
+      (class->redefine != NULL && !class->redefine (execution, statement, object, before, error)) ||
       (mr_catalog_get (execution->catalog, object->id) != object &&
        !mr_catalog_save (execution->catalog, object, error))) {
     mr_error_locate (error, statement->name.span);
@@ -177,22 +164,6 @@ mr_redefine_stream (MrExecution *execution, const MrAstObject *statement, MrObje
                      _ ("Stream %s is on another table or view, and has its offset there. Consume "
                         "and drop it first."),
                      stream->name);
-}
-
-gboolean
-mr_redefine_stage (MrExecution *execution, const MrAstObject *statement, MrObject *stage,
-                   const MrObject *old, GError **error)
-{
-  /* The load history knows its files by this. */
-  mr_object_set_string (stage, MR_STAGE_UUID, mr_object_get_string (old, MR_STAGE_UUID));
-  if (mr_find_property (&statement->properties, "FILE_FORMAT") == NULL)
-    mr_object_set (stage, MR_FORMAT_OPTIONS, NULL);
-  if (mr_find_property (&statement->properties, "COPY_OPTIONS") == NULL)
-    mr_object_set (stage, MR_COPY_OPTIONS, NULL);
-  return (mr_object_get_string (stage, "URL") == NULL) ==
-             (mr_object_get_string (old, "URL") == NULL) ||
-         mr_fail (error, MR_ERROR_INVALID_PROPERTY,
-                  _ ("A stage cannot gain or lose its URL. Create another stage."));
 }
 
 gboolean

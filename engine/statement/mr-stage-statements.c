@@ -142,11 +142,13 @@ mr_edit_stage (MrExecution *execution, const MrAstObject *statement, MrObject *s
   return FALSE;
 }
 
+/* By another than @stage. */
 static gboolean
-is_taken (const GPtrArray *stages, const char *folder)
+is_taken (const GPtrArray *stages, const MrObject *stage, const char *folder)
 {
   for (guint i = 0; i < stages->len; i++)
-    if (g_strcmp0 (mr_object_get_string (stages->pdata[i], MR_STAGE_FOLDER), folder) == 0)
+    if (((const MrObject *) stages->pdata[i])->id != stage->id &&
+        g_strcmp0 (mr_object_get_string (stages->pdata[i], MR_STAGE_FOLDER), folder) == 0)
       return TRUE;
   return FALSE;
 }
@@ -178,21 +180,36 @@ choose_folder (MrExecution *execution, const MrObject *stage)
   append_plainly (name, stage->name);
 
   const char *folder = mr_arena_strdup (execution->arena, name->str);
-  for (guint number = 2; is_taken (stages, folder); number++)
+  for (guint number = 2; is_taken (stages, stage, folder); number++)
     folder = mr_arena_printf (execution->arena, "%s-%u", name->str, number);
   return folder;
 }
 
+typedef struct {
+  const MrFolder *folder;
+  const char *uuid; /* NULL for a temporary stage, which nothing restores */
+} StageFiles;
+
 static void
-prepare_folder (gpointer folder)
+prepare_folder (gpointer data)
 {
-  mr_folder_prepare (folder, NULL);
+  mr_folder_prepare (((StageFiles *) data)->folder, NULL);
 }
 
 static void
-discard_folder (gpointer folder)
+discard_folder (gpointer data)
 {
-  mr_folder_discard (folder);
+  const StageFiles *files = data;
+
+  mr_folder_discard (files->folder, files->uuid);
+}
+
+static void
+restore_folder (gpointer data)
+{
+  const StageFiles *files = data;
+
+  mr_folder_restore (files->folder, files->uuid);
 }
 
 /* Folders know no rollback. */
@@ -209,8 +226,13 @@ change_folder_at_commit (MrExecution *execution, const MrObject *stage, void (*c
   MrFolder *folder = mr_stages_open (execution->session->pool->options.stages,
                                      stage->is_temporary ? MR_FOLDER_TEMPORARY : MR_FOLDER_INTERNAL,
                                      mr_arena_strdup (arena, name), arena, error);
+  StageFiles files = { folder,
+                       stage->is_temporary
+                           ? NULL
+                           : mr_arena_strdup (arena, mr_object_get_string (stage, MR_STAGE_UUID)) };
+
   if (folder != NULL)
-    mr_session_defer (execution->session, change, folder);
+    mr_session_defer (execution->session, change, mr_arena_memdup (arena, &files, sizeof files));
   return folder != NULL;
 }
 
@@ -229,6 +251,46 @@ mr_create_stage (MrExecution *execution, const MrAstObject *statement, MrObject 
             : choose_folder (execution, stage));
   return mr_catalog_save (execution->catalog, stage, error) &&
          change_folder_at_commit (execution, stage, prepare_folder, error);
+}
+
+gboolean
+mr_redefine_stage (MrExecution *execution, const MrAstObject *statement, MrObject *stage,
+                   const MrObject *old, GError **error)
+{
+  /* The load history knows its files by this. */
+  mr_object_set_string (stage, MR_STAGE_UUID, mr_object_get_string (old, MR_STAGE_UUID));
+  if (mr_find_property (&statement->properties, "FILE_FORMAT") == NULL)
+    mr_object_set (stage, MR_FORMAT_OPTIONS, NULL);
+  if (mr_find_property (&statement->properties, "COPY_OPTIONS") == NULL)
+    mr_object_set (stage, MR_COPY_OPTIONS, NULL);
+  return (mr_object_get_string (stage, "URL") == NULL) ==
+             (mr_object_get_string (old, "URL") == NULL) ||
+         mr_fail (error, MR_ERROR_INVALID_PROPERTY,
+                  _ ("A stage cannot gain or lose its URL. Create another stage."));
+}
+
+/* Snowflake clones no internal stage unless it is asked to. */
+gboolean
+mr_clone_stage (MrExecution *execution, const MrObject *original, MrObject *clone, GError **error)
+{
+  g_autofree char *uuid = g_uuid_string_random ();
+
+  mr_object_set_string (clone, MR_STAGE_UUID, uuid);
+  return mr_object_get_string (original, "URL") == NULL ||
+         mr_catalog_save (execution->catalog, clone, error);
+}
+
+gboolean
+mr_restore_stage (MrExecution *execution, const MrObject *stage, GError **error)
+{
+  const char *folder = mr_object_get_string (stage, MR_STAGE_FOLDER);
+  g_autoptr (GPtrArray) stages = mr_catalog_list (execution->catalog, MR_OBJECT_STAGE);
+  g_autoptr (MrObject) restored = mr_object_copy (stage);
+
+  if (folder != NULL && is_taken (stages, stage, folder))
+    mr_object_set_string (restored, MR_STAGE_FOLDER, choose_folder (execution, stage));
+  return mr_catalog_save (execution->catalog, restored, error) &&
+         change_folder_at_commit (execution, restored, restore_folder, error);
 }
 
 gboolean

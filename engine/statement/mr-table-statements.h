@@ -50,7 +50,5 @@ gboolean mr_redefine_view (MrExecution *execution, const MrAstObject *statement,
                            const MrObject *old, GError **error);
 gboolean mr_redefine_stream (MrExecution *execution, const MrAstObject *statement, MrObject *stream,
                              const MrObject *old, GError **error);
-gboolean mr_redefine_stage (MrExecution *execution, const MrAstObject *statement, MrObject *stage,
-                            const MrObject *old, GError **error);
 gboolean mr_redefine_routine (MrExecution *execution, const MrAstObject *statement,
                               MrObject *routine, const MrObject *old, GError **error);

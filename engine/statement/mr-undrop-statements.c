@@ -5,6 +5,7 @@
 #include "catalog/mr-dropped.h"
 #include "catalog/mr-grants.h"
 #include "catalog/mr-retention.h"
+#include "statement/mr-column-defaults.h"
 #include "statement/mr-object-class.h"
 
 /* A task that replaces its table every minute would otherwise keep a day of copies. */
@@ -26,13 +27,6 @@ mr_catalog_list_contents (const MrCatalog *catalog, const MrObject *container)
   return contents;
 }
 
-/* What dropping does to any other kind, such as forgetting a secret's value, cannot be undone. */
-static gboolean
-can_be_restored (const MrObject *object)
-{
-  return object->kind <= MR_OBJECT_STREAM || mr_object_class_get (object->kind)->drop == NULL;
-}
-
 static gboolean
 keep_in_group (MrExecution *execution, const MrObject *object, gint64 group_id, gint64 expires,
                GError **error)
@@ -40,15 +34,18 @@ keep_in_group (MrExecution *execution, const MrObject *object, gint64 group_id, 
   g_autoptr (GPtrArray) contents = mr_catalog_list_contents (execution->catalog, object);
 
   g_autoptr (MrObject) remains = mr_object_copy (object);
+  const MrObjectClass *class = mr_object_class_get (object->kind);
 
   mr_object_set (remains, MR_DROPPED_ON, g_variant_new_int64 (execution->env.now));
-  if (!mr_dropped_add (execution->connection, remains, group_id, expires, error))
+  mr_table_note_sources (execution, remains);
+  if (!mr_dropped_add (execution->connection, remains, group_id, expires, error) ||
+      (class->set_aside != NULL && !class->set_aside (execution, object, error)))
     return FALSE;
 
   for (guint i = 0; i < contents->len; i++) {
     const MrObject *held = contents->pdata[i];
 
-    if (!held->is_temporary && can_be_restored (held)
+    if (!held->is_temporary && !mr_object_class_get (held->kind)->stays_behind
             ? !keep_in_group (execution, held, group_id, expires, error) ||
                   !mr_catalog_drop (execution->catalog, held, error)
             : !mr_execution_drop_object (execution, held, error))
@@ -122,6 +119,14 @@ mr_run_undrop (MrExecution *execution, const MrAstObject *statement, GError **er
       mr_object_transfer (object, execution->env.role);
     mr_object_revoke_from_lost_roles (object, execution->catalog);
     if (!mr_catalog_save (execution->catalog, object, error))
+      return NULL;
+  }
+
+  for (guint i = 0; i < objects->len; i++) {
+    const MrObject *object = objects->pdata[i];
+    const MrObjectClass *class = mr_object_class_get (object->kind);
+
+    if (class->restore != NULL && !class->restore (execution, object, error))
       return NULL;
   }
 
