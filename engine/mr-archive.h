@@ -87,6 +87,7 @@ typedef struct {
 typedef struct {
   const MrAttemptInfo *attempt;
   const char *reason;    /* why it waits or was skipped; nullable */
+  gboolean is_own_retry; /* by its task's RETRIES, rather than with its graph */
   GPtrArray *statements; /* MrStatementInfo, in the order they began */
   GPtrArray *log;        /* MrLogLine: the first of those after the one asked for */
   guint n_log_lines;     /* in all */

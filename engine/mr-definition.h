@@ -39,8 +39,7 @@ typedef struct {
   const char *owner;
   const char *comment; /* nullable */
 
-  /* A CREATE OR ALTER statement: its author's text, with all that has been altered since. NULL for
-   * a table and the kinds after it. */
+  /* A CREATE OR ALTER statement: its author's text, with all that has been altered since. */
   const char *text;
 
   /* Of a task. The first two have the comments around them. */

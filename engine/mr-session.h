@@ -24,6 +24,10 @@ void mr_session_watch_lock (MrSession *session,
                             void (*waiting) (const char *holder, gpointer user_data),
                             gpointer user_data);
 
+/* Has statements add to @count (nullable) each row that they yield, load or aggregate. Another
+ * thread may read it meanwhile, with g_atomic_pointer_get(). */
+void mr_session_count_rows (MrSession *session, gsize *count);
+
 /* Makes portability notices errors in this session, as a strict project does in all of them. */
 void mr_session_set_strict (MrSession *session, gboolean is_strict);
 

@@ -36,6 +36,7 @@
     <file>ui/mr-import-form.ui</file>
     <file>ui/mr-inspector.ui</file>
     <file>ui/mr-loss-warning.ui</file>
+    <file>ui/mr-overwrite-question.ui</file>
     <file>ui/mr-preferences.ui</file>
     <file>ui/mr-prompt.ui</file>
     <file>ui/mr-rehearsal-bar.ui</file>

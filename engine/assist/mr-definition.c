@@ -192,13 +192,11 @@ define (MrBackend *backend, MrDefinitionKind kind, const MrObject *object)
     .schema = mr_arena_strdup (arena, where.schema),
     .owner = mr_object_get_owner (object),
     .comment = mr_object_get_string (object, "COMMENT"),
+    .text = mr_arena_adopt (arena, mr_ddl_write (catalog, object, (MrDdlStyle){ 0 }), g_free),
     .columns = new_list (definition),
     .n_rows = -1,
   };
 
-  if (kind < MR_DEFINES_TABLE)
-    definition->public.text =
-        mr_arena_adopt (arena, mr_ddl_write (catalog, object, (MrDdlStyle){ 0 }), g_free);
   if (kind == MR_DEFINES_TASK)
     read_task (definition, catalog);
   else if (kind == MR_DEFINES_STREAM)

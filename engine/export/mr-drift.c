@@ -319,9 +319,11 @@ mr_drift_new (const MrBlueprint *project, const char *base, GBytes *file)
     read_script (arena, normalize_text (arena, entry->text), entry, &merge.project, NULL);
 
   add_statement (&merge, MR_BLUEPRINT_OPENING, NULL);
+  add_statement (&merge, "BEGIN TRANSACTION", NULL);
   take_back_removed (&merge);
   apply_changed (&merge);
   restore_undone (&merge);
+  add_statement (&merge, "COMMIT", NULL);
   return drift;
 }
 

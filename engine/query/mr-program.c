@@ -144,6 +144,7 @@ drain (MrProgram *program, MrRowSink sink, gpointer user_data, GError **error)
     if (!found)
       return TRUE;
 
+    mr_runtime_count_rows (program->runtime, 1);
     for (guint i = 0; i < program->outputs.len; i++)
       mr_cell_read (sqlite3_column_value (program->statement, (int) i),
                     &((MrColumn *) program->outputs.items[i])->type, &row[i]);
@@ -160,7 +161,7 @@ mr_program_run (MrProgram *program, MrEnv *env, GHashTable *versions, MrRowSink 
   MrRuntime *runtime = program->runtime;
   MrRuntime interrupted = *runtime;
 
-  *runtime = (MrRuntime){ program, env };
+  *runtime = (MrRuntime){ program, env, .n_rows = interrupted.n_rows };
   gboolean succeeded = bind_streams (program, versions, error) &&
                        begin_summaries (program, versions, error) &&
                        drain (program, sink, user_data, error);

@@ -133,6 +133,11 @@ move_frame (sqlite3_context *context, sqlite3_value **arguments,
     return;
   }
 
+  if (runtime->counted_site == NULL)
+    runtime->counted_site = group->site;
+  if (runtime->counted_site == group->site && move == enter_row)
+    mr_runtime_count_rows (runtime, 1);
+
   group->result = NULL;
   gboolean succeeded = evaluate_row (runtime, group->site, arguments + 1, &values) &&
                        (values == NULL || move (group, values, &runtime->error));

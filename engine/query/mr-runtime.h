@@ -8,8 +8,18 @@
 struct MrRuntime {
   MrProgram *program; /* the one being stepped */
   MrEnv *env;
-  GError *error; /* why a callback stopped it */
+  GError *error;              /* why a callback stopped it */
+  gsize *n_rows;              /* nullable; see mr_session_count_rows() */
+  const MrExpr *counted_site; /* one aggregate counts the rows that several see */
 };
+
+/* Only this thread writes the count, so the addition needs no locked instruction. */
+static inline void
+mr_runtime_count_rows (MrRuntime *runtime, gsize n_rows)
+{
+  if (runtime->n_rows != NULL)
+    __atomic_store_n (runtime->n_rows, *runtime->n_rows + n_rows, __ATOMIC_RELAXED);
+}
 
 static inline gpointer
 mr_runtime_get_site (const MrRuntime *runtime, sqlite3_value *number)

@@ -270,6 +270,7 @@ mr_archive_read_attempt (MrArchive *archive, gint64 id, gint64 after_line_id, GE
     RUN_ID,
     N_LINES,
     N_XCOM_VALUES,
+    N_RETRIES,
     N_FACTS
   };
   g_autoptr (MrLockedArchive) locked = mr_archive_lock (archive, error);
@@ -287,7 +288,7 @@ mr_archive_read_attempt (MrArchive *archive, gint64 id, gint64 after_line_id, GE
   if (!mr_database_read (
           archive->history, error, facts, N_FACTS,
           "SELECT run_id, (SELECT count(*) FROM log WHERE attempt_id = ?1), "
-          "(SELECT count(*) FROM xcom WHERE group_id = ?2) FROM attempt WHERE id = ?1",
+          "(SELECT count(*) FROM xcom WHERE group_id = ?2), n_retries FROM attempt WHERE id = ?1",
           "ii", id, report->attempt->run_id) ||
       !read_statements (archive->history, report, error) ||
       !read_log (archive->history, report, after_line_id, error) ||
@@ -295,6 +296,7 @@ mr_archive_read_attempt (MrArchive *archive, gint64 id, gint64 after_line_id, GE
       !read_reason (locked, report, facts[RUN_ID], error))
     return NULL;
 
+  report->is_own_retry = facts[N_RETRIES] > 0;
   report->n_log_lines = (guint) facts[N_LINES];
   report->n_xcom_values = (guint) facts[N_XCOM_VALUES];
   return g_steal_pointer (&report);

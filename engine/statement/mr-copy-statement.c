@@ -3,6 +3,7 @@
 #include "statement/mr-copy-plan.h"
 
 #include "load/mr-read-ahead.h"
+#include "query/mr-runtime.h"
 
 #define MAX_LISTED_FILES 1000
 #define LONGEST_REJECTED_RECORD 4096
@@ -162,6 +163,7 @@ read_records (Load *load, FileLoad *file, int fd, GError **error)
         return FALSE;
     if (!mr_execution_check_cancelled (load->execution, error))
       return FALSE;
+    mr_runtime_count_rows (load->execution->session->backend->runtime, batch->n_records);
     file->is_lost |= batch->gave_up;
   }
   return !mr_file_has_changed (fd, file->file) ||

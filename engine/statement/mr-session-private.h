@@ -56,6 +56,7 @@ struct MrCallScope {
 
 typedef struct {
   gboolean is_explicit;
+  gboolean holds_ddl;       /* it began after USE ROLE … FOR DEFINITIONS */
   const MrCallScope *scope; /* that began it, and alone may end it */
   guint64 number;           /* among those of its session */
   GHashTable *versions;     /* of the tracked tables at BEGIN */
@@ -67,6 +68,7 @@ typedef struct {
   gint64 n_statements;      /* that wrote */
   MrArena *deferred_arena;  /* NULL while nothing is deferred */
   MrList deferred;
+  MrList task_orders; /* to resume or suspend after the commit; in that arena too */
 } MrTransaction;
 
 struct MrSession {
@@ -163,6 +165,10 @@ void mr_session_roll_back (MrSession *session);
  * @data lives in that arena, and so until the transaction ends. */
 MrArena *mr_session_get_deferred_arena (MrSession *session);
 void mr_session_defer (MrSession *session, void (*run) (gpointer data), gpointer data);
+
+/* Resumes or suspends @task: at once or, in a transaction that holds DDL, when that commits. */
+gboolean mr_execution_set_resumed (MrExecution *execution, const MrObject *task, gboolean resumed,
+                                   GError **error);
 
 /* Rolls back after a failure that one statement could not undo, and has @error say so. */
 void mr_session_abandon_transaction (MrSession *session, GError **error);

@@ -3,6 +3,7 @@
 #include "function/mr-task-reporter.h"
 #include "function/mr-task-service.h"
 #include "mr-assist.h"
+#include "query/mr-runtime.h"
 #include "statement/mr-access.h"
 #include "statement/mr-history-statements.h"
 #include "statement/mr-load-statements.h"
@@ -48,6 +49,7 @@ void
 mr_session_free (MrSession *session)
 {
   mr_session_roll_back (session);
+  mr_session_count_rows (session, NULL);
   mr_session_pool_return (session->pool, session->backend);
   mr_recent_queries_clear (&session->recent);
   g_array_unref (session->transaction.consumed);
@@ -78,6 +80,12 @@ mr_session_watch_lock (MrSession *session, void (*waiting) (const char *holder, 
 {
   session->options.waiting_for_lock = waiting;
   session->options.user_data = user_data;
+}
+
+void
+mr_session_count_rows (MrSession *session, gsize *count)
+{
+  session->backend->runtime->n_rows = count;
 }
 
 void

@@ -269,7 +269,7 @@ drop_unwanted (MrExecution *execution, MrObject *table, const MrObject *wanted, 
     const MrTableColumn *column = mr_object_get_column (table, i);
 
     if (mr_object_find_column (wanted, column->name) == NULL &&
-        ((execution->session->identity.applies_definitions &&
+        (((execution->session->identity.applies_definitions || execution->session->edits_by_hand) &&
           !check_holds_nothing (execution, table, column, error)) ||
          !drop_column (execution, table, column, error)))
       return FALSE;

@@ -356,7 +356,6 @@ check_can_resume_root (MrExecution *execution, const MrObject *root, MrSpan span
 static MrResult *
 resume_or_suspend (MrExecution *execution, const MrAstObject *statement, GError **error)
 {
-  MrTaskService *tasks = execution->env.tasks;
   gboolean resume = statement->alter == MR_AST_ALTER_RESUME;
   MrSpan span = statement->name.span;
   const MrObject *task;
@@ -370,8 +369,9 @@ resume_or_suspend (MrExecution *execution, const MrAstObject *statement, GError 
   gboolean allowed = mr_task_is_root (task)
                          ? !resume || check_can_resume_root (execution, task, span, error)
                          : note_live_graphs (execution, task, NULL, span, error);
-  return allowed && tasks->set_resumed (tasks, task, resume, error) ? mr_result_new_success ()
-                                                                    : NULL;
+  return allowed && mr_execution_set_resumed (execution, task, resume, error)
+             ? mr_result_new_success ()
+             : NULL;
 }
 
 static MrResult *

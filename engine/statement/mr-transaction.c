@@ -29,6 +29,42 @@ mr_session_defer (MrSession *session, void (*run) (gpointer data), gpointer data
                mr_arena_memdup (arena, &(Deferred){ run, data }, sizeof (Deferred)));
 }
 
+typedef struct {
+  const MrObject *task;
+  gboolean resumed;
+} TaskOrder;
+
+gboolean
+mr_execution_set_resumed (MrExecution *execution, const MrObject *task, gboolean resumed,
+                          GError **error)
+{
+  MrSession *session = execution->session;
+
+  if (!session->transaction.holds_ddl)
+    return execution->env.tasks->set_resumed (execution->env.tasks, task, resumed, error);
+
+  MrArena *arena = mr_session_get_deferred_arena (session);
+  TaskOrder order = {
+    mr_arena_adopt (arena, mr_object_ref (task), (GDestroyNotify) mr_object_unref), resumed
+  };
+
+  mr_list_add (arena, &session->transaction.task_orders,
+               mr_arena_memdup (arena, &order, sizeof order));
+  return TRUE;
+}
+
+/* States are kept with the history, which no transaction of the store covers. */
+static gboolean
+give_task_orders (MrSession *session, GError **error)
+{
+  MrTaskService *tasks = session->pool->options.tasks;
+
+  mr_foreach (TaskOrder, order, &session->transaction.task_orders)
+    if (!tasks->set_resumed (tasks, order->task, order->resumed, error))
+      return FALSE;
+  return TRUE;
+}
+
 static void
 release_write (MrSession *session)
 {
@@ -42,7 +78,7 @@ release_write (MrSession *session)
   g_array_set_size (transaction->consumed, 0);
   g_array_set_size (transaction->touched, 0);
   transaction->n_statements = 0;
-  transaction->deferred = (MrList){ 0 };
+  transaction->deferred = transaction->task_orders = (MrList){ 0 };
   g_clear_pointer (&transaction->deferred_arena, mr_arena_free);
 
   /* The versions that it rolled back will be used again. */
@@ -59,7 +95,7 @@ mr_session_roll_back (MrSession *session)
 {
   release_write (session);
   mr_session_end_undo (session, TRUE);
-  session->transaction.is_explicit = FALSE;
+  session->transaction.is_explicit = session->transaction.holds_ddl = FALSE;
   g_clear_pointer (&session->transaction.versions, g_hash_table_unref);
 }
 
@@ -110,6 +146,7 @@ commit (MrSession *session, GError **error)
     if (shared->committed != NULL)
       shared->committed (catalog_changed, session->transaction.touched, shared->user_data);
   }
+  succeeded = succeeded && give_task_orders (session, error);
   mr_session_roll_back (session);
   if (wrote && succeeded)
     mr_sweeper_poke (session->pool->sweeper);
@@ -201,7 +238,7 @@ mr_execution_check_undoable (MrExecution *execution, const MrAstStatement *state
 gboolean
 mr_execution_commit_open (MrExecution *execution, GError **error)
 {
-  if (execution->session->is_all_or_nothing)
+  if (execution->session->is_all_or_nothing || execution->session->transaction.holds_ddl)
     return TRUE;
   if (!check_can_end (execution->session, error))
     return FALSE;
@@ -273,6 +310,12 @@ finish (MrExecution *execution, gboolean succeeded, GError **error)
   session->transaction.n_statements +=
       succeeded && (execution->has_savepoint || execution->took_write_lock);
 
+  /* The catalog in memory cannot go back by one statement. */
+  if (!succeeded && session->transaction.holds_ddl) {
+    mr_session_abandon_transaction (session, error);
+    return FALSE;
+  }
+
   if (execution->has_savepoint) {
     if (succeeded ? mr_connection_end_statement (execution->connection, error)
                   : mr_connection_undo_statement (execution->connection))
@@ -315,7 +358,8 @@ suspend (MrSession *session, GError **error)
 {
   MrTransaction *transaction = &session->transaction;
 
-  if (mr_connection_is_writing (session->backend->connection) || transaction->undo != NULL)
+  if (mr_connection_is_writing (session->backend->connection) || transaction->undo != NULL ||
+      transaction->holds_ddl)
     return mr_unsupported (error, MR_NO_SPAN,
                            _ ("a procedure that begins its own transaction while its caller has "
                               "uncommitted writes. Commit before the CALL, or leave BEGIN "
@@ -339,6 +383,7 @@ mr_execution_begin_transaction (MrExecution *execution, GError **error)
 
   transaction->versions = mr_stream_capture_versions (execution->connection, error);
   transaction->is_explicit = transaction->versions != NULL;
+  transaction->holds_ddl = transaction->is_explicit && session->identity.applies_definitions;
   transaction->stamp = execution->stamp;
   transaction->scope = session->scope;
   transaction->number = ++session->n_transactions;

@@ -248,6 +248,41 @@ test_both_changed (void)
 }
 
 static void
+test_all_or_nothing (void)
+{
+  const char *start =
+      "CREATE TABLE z (n INT, m INT); CREATE VIEW gone AS SELECT 1 n; CREATE TASK old SCHEDULE = "
+      "'1 HOUR' AS SELECT 1; ALTER TASK old RESUME";
+  g_auto (Place) theirs = open_place ("theirs", start);
+  g_auto (Place) ours = open_place ("ours", start);
+
+  g_assert_true (mr_project_save_definitions (ours.project, NULL));
+  mr_test_run (ours.session, "INSERT INTO z VALUES (1, 2)");
+  mr_test_run (theirs.session, "CREATE TABLE a (n INT); DROP VIEW gone; ALTER TASK old SUSPEND; "
+                               "ALTER TABLE z DROP COLUMN m");
+  pull (&ours, &theirs);
+
+  g_autofree char *before = mr_project_export (ours.project, "millrace", NULL, NULL);
+  g_autoptr (MrDrift) drift = mr_project_find_drift (ours.project);
+  g_autoptr (MrSession) session = mr_test_new_session (ours.project, "apply");
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < drift->script->len && error == NULL; i++) {
+    g_autoptr (MrResult) result =
+        mr_session_execute (session, drift->script->pdata[i], NULL, &error);
+  }
+  g_assert_nonnull (strstr (error->message, "rolled back. The definition of MAIN.PUBLIC.Z lacks"));
+  mr_assert_fails (session, "SELECT * FROM a", MR_ERROR_NOT_FOUND);
+
+  g_autofree char *after = mr_project_export (ours.project, "millrace", NULL, NULL);
+  g_assert_cmpstr (after, ==, before);
+
+  mr_test_run (ours.session, "UPDATE z SET m = NULL");
+  g_free (apply (&ours));
+  assert_same (&ours, &theirs);
+}
+
+static void
 test_not_definitions (void)
 {
   static const char *const files[] = {
@@ -281,5 +316,6 @@ main (int argc, char **argv)
   g_test_add_func ("/export/pull", test_pull);
   g_test_add_func ("/export/both-changed", test_both_changed);
   g_test_add_func ("/export/not-definitions", test_not_definitions);
+  g_test_add_func ("/export/all-or-nothing", test_all_or_nothing);
   return g_test_run ();
 }

@@ -104,7 +104,7 @@ test_stop (void)
 
   harness_click_button (window, "Run All");
   harness_await (window, MR_TYPE_RESULTS_VIEW, "Running statement 1 of 2");
-  harness_await (window, MR_TYPE_RESULTS_VIEW, ":0");
+  harness_await (window, MR_TYPE_RESULTS_VIEW, " rows processed");
   harness_press ("ctrl+period");
   harness_await (window, MR_TYPE_RESULTS_VIEW, "Cancelled");
   harness_close_window (window);

@@ -96,7 +96,7 @@ test_sample (void)
   g_assert_cmpint (attempt->id, !=, before);
   g_assert_cmpstr (attempt->scheduled_from, ==, "EXECUTE_TASK");
   harness_click (harness_await (window, MR_TYPE_ATTEMPT_ROW, "FEED_ORDERS"));
-  harness_await (window, MR_TYPE_ATTEMPT_DETAILS, "started by EXECUTE_TASK");
+  harness_await (window, MR_TYPE_ATTEMPT_DETAILS, "started by EXECUTE TASK");
   g_assert_cmpuint (count_rows (window, "FEED_ORDERS", "Succeeded"), >=, 2);
 
   harness_click_button (window, "Activity");

@@ -149,6 +149,12 @@ alter (MrEdit *edit, const MrTaskInfo *task, const char *change, const char *und
 }
 
 static void
+claim (MrEdit *edit, const MrTaskInfo *task, const char *setting)
+{
+  mr_edit_claim (edit, mr_edit_sql (edit, "TASK %s", task->sql_name), setting);
+}
+
+static void
 alter_parent (MrEdit *edit, const MrTaskInfo *task, const MrTaskInfo *parent, gboolean add)
 {
   const char *adding = mr_edit_sql (edit, "ADD AFTER %s", parent->sql_name);
@@ -163,6 +169,7 @@ alter_finalize (MrEdit *edit, const MrTaskInfo *task, const MrTaskInfo *root, gb
   const char *setting = mr_edit_sql (edit, "SET FINALIZE = %s", root->sql_name);
 
   alter (edit, task, set ? setting : "UNSET FINALIZE", set ? "UNSET FINALIZE" : setting);
+  claim (edit, task, "FINALIZE");
 }
 
 static MrProposal
@@ -252,10 +259,13 @@ propose_trigger (const MrScene *scene, const MrNode *stream, const MrNode *node)
                         g_str_equal (task->commented_condition, task->condition) ? " " : "\n",
                         has_data),
            mr_edit_sql (edit, "MODIFY WHEN %s", task->commented_condition));
+  if (!is_asked)
+    claim (edit, task, MR_SETTING_CONDITION);
   if (task->schedule != NULL) {
     g_autofree char *schedule = mr_quote_string (task->schedule);
 
     alter (edit, task, "UNSET SCHEDULE", mr_edit_sql (edit, "SET SCHEDULE = %s", schedule));
+    claim (edit, task, "SCHEDULE");
   }
   return offer (edit);
 }
@@ -451,14 +461,16 @@ mr_new_object_propose (const MrNewObject *object, const char *typed)
     return refuse (_ ("%s already exists"), sql_name);
 
   MrEdit *edit = mr_edit_new (_ ("Add %s"), name);
-  if (object->kind == MR_NEW_STREAM)
+  if (object->kind == MR_NEW_STREAM) {
+    mr_edit_claim (edit, mr_edit_sql (edit, "STREAM %s", sql_name), MR_SETTING_DEFINITION);
     mr_edit_add_step (
         edit,
         mr_edit_sql (edit, "CREATE STREAM %s ON %s %s", sql_name,
                      object->source->data->kind == MR_RELATION_VIEW ? "VIEW" : "TABLE",
                      object->source->data->sql_name),
         mr_edit_sql (edit, "DROP STREAM %s", sql_name));
-  else
+  } else {
     mr_edit_add_new_task (edit, sql_name, write_new_task (edit, object, sql_name));
+  }
   return (MrProposal){ edit, g_steal_pointer (&sql_name) };
 }

@@ -128,18 +128,19 @@ add_edits (GMenu *menu, const MrScene *scene, const MrNode *node)
 static void
 add_data_items (GMenu *menu, const MrScene *scene, const MrNode *node)
 {
+  static const char *const kinds[][2] = {
+    [MR_RELATION_TABLE] = { "TABLE", N_ ("_Preview Rows") },
+    [MR_RELATION_VIEW] = { "VIEW", N_ ("_Preview Rows") },
+    [MR_RELATION_STREAM] = { "STREAM", N_ ("_Preview Rows") },
+    [MR_RELATION_STAGE] = { "STAGE", N_ ("_List Files") },
+    [MR_RELATION_PIPE] = { "PIPE", N_ ("Show _Status") },
+  };
   GMenu *section = add_section (menu);
 
-  if (node->data->kind >= MR_RELATION_STAGE) {
-    add_for_id (section,
-                node->data->kind == MR_RELATION_STAGE ? _ ("_List Files") : _ ("Show _Status"),
-                "graph.preview", node->id);
+  add_for_id (section, _ (kinds[node->data->kind][1]), "graph.preview", node->id);
+  add_definition (section, kinds[node->data->kind][0], node->data->sql_name);
+  if (node->data->kind >= MR_RELATION_STAGE)
     return;
-  }
-
-  add_for_id (section, _ ("_Preview Rows"), "graph.preview", node->id);
-  if (node->data->kind == MR_RELATION_VIEW)
-    add_definition (section, "VIEW", node->data->sql_name);
   add_new (section, _ ("Add _Stream…"), &(MrNewObject){ scene, MR_NEW_STREAM, node }, NULL);
   add_new (section, _ ("_Add Triggered Task…"), &(MrNewObject){ scene, MR_NEW_TASK, node },
            "Insert");

@@ -346,6 +346,26 @@ on_stuck (MrGraphView *self, const char *title)
 }
 
 static void
+on_overtaken (MrGraphView *self, const char *title, MrEditLog *edits)
+{
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource (MR_TEMPLATE ("mr-overwrite-question"));
+  GObject *dialog = gtk_builder_get_object (builder, "dialog");
+
+  adw_message_dialog_format_body (
+      ADW_MESSAGE_DIALOG (dialog),
+      _ ("%s: other SQL has changed the same thing since. Skipping this edit keeps that change."),
+      title);
+  g_signal_connect_object (dialog, "response::skip", G_CALLBACK (mr_edit_log_skip), edits,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (dialog, "response::overwrite", G_CALLBACK (mr_edit_log_overwrite), edits,
+                           G_CONNECT_SWAPPED);
+  gtk_window_set_transient_for (GTK_WINDOW (dialog),
+                                GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))));
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+static void
 on_layout_failed (MrGraphView *self)
 {
   gtk_widget_set_visible (self->no_layout_page, TRUE);
@@ -376,6 +396,7 @@ mr_graph_view_start (MrGraphView *self, MrWorkspace *workspace)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (edits, "changed", G_CALLBACK (mr_graph_view_update_waiting), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (edits, "overtaken", G_CALLBACK (on_overtaken), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (edits, "stuck", G_CALLBACK (on_stuck), self, G_CONNECT_SWAPPED);
   on_changed (self);
   mr_graph_view_update_waiting (self);

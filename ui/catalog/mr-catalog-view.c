@@ -255,10 +255,10 @@ show_menu (MrCatalogView *self, MrCatalogRow *row, double x, double y)
   g_set_object (&self->chosen, row->entry);
   if (openings[section] != NULL)
     g_menu_append (menu, _ (openings[section]), "catalog.open");
-  if (section == MR_SECTION_PIPELINES || section == MR_SECTION_VIEWS || is_routine (row->entry))
+  if (section != MR_SECTION_WORKSHEETS) {
     g_menu_append (menu, _ ("_Edit Definition"), "catalog.definition");
-  if (section != MR_SECTION_WORKSHEETS)
     g_menu_append (menu, _ ("_Describe"), "catalog.describe");
+  }
   g_menu_append (menu, section == MR_SECTION_WORKSHEETS ? _ ("_Copy Path") : _ ("_Copy Full Name"),
                  "catalog.copy");
   mr_popup_menu (GTK_WIDGET (self), G_MENU_MODEL (menu), x, y);

@@ -58,6 +58,24 @@ read_attempt (MrArchive *archive, gconstpointer data, GError **error)
   return mr_archive_read_attempt (archive, question->id, question->after_line_id, error);
 }
 
+static const char *
+describe_origin (const MrAttemptReport *report)
+{
+  static const char *const origins[][2] = {
+    { "SCHEDULE", N_ ("started by the schedule") },
+    { "TRIGGER", N_ ("started by new data") },
+    { "EXECUTE_TASK", N_ ("started by EXECUTE TASK") },
+    { "MANUAL RETRY", N_ ("retried on request") },
+  };
+
+  if (report->is_own_retry)
+    return _ ("retried by its own RETRIES");
+  for (guint i = 0; i < G_N_ELEMENTS (origins); i++)
+    if (g_str_equal (origins[i][0], report->attempt->scheduled_from))
+      return _ (origins[i][1]);
+  return _ ("retried with its graph");
+}
+
 static void
 list_facts (const MrAttemptReport *report, GString *facts)
 {
@@ -84,7 +102,7 @@ list_facts (const MrAttemptReport *report, GString *facts)
   if (info->start_time != 0 && info->end_time != 0)
     mr_format_add_part (facts, "%s", duration);
   mr_format_add_part (facts, "%s", time);
-  mr_format_add_part (facts, _ ("started by %s"), info->scheduled_from);
+  mr_format_add_part (facts, "%s", describe_origin (report));
 }
 
 static void

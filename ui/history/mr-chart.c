@@ -22,7 +22,8 @@ typedef struct {
   gpointer report;
   gint64 now;
   int n_rows;
-  int name_width; /* that the longest would take */
+  const GPtrArray *columns; /* of the report */
+  int name_width;           /* that the longest would take */
   gint64 chosen_id;
   Place cursor;
   Place hover;
@@ -44,6 +45,18 @@ static MrChartPrivate *
 get_private (MrChart *self)
 {
   return mr_chart_get_instance_private (self);
+}
+
+int
+mr_chart_get_n_columns (MrChart *self)
+{
+  return (int) get_private (self)->columns->len;
+}
+
+gconstpointer
+mr_chart_get_column (MrChart *self, int column)
+{
+  return get_private (self)->columns->pdata[mr_chart_get_n_columns (self) - 1 - column];
 }
 
 gconstpointer
@@ -144,7 +157,9 @@ count_marks (MrChart *self, int row)
 
   if (priv->report == NULL || row >= priv->n_rows)
     return 0;
-  return MR_CHART_GET_CLASS (self)->count_marks (self, row);
+  return MR_CHART_GET_CLASS (self)->count_marks != NULL
+             ? MR_CHART_GET_CLASS (self)->count_marks (self, row)
+             : mr_chart_get_n_columns (self);
 }
 
 static gboolean
@@ -407,6 +422,7 @@ mr_chart_set_report (MrChart *self, const MrChartQuery *query, gpointer report, 
   if (priv->n_rows != facts->n_rows)
     gtk_widget_queue_resize (GTK_WIDGET (self));
   priv->n_rows = facts->n_rows;
+  priv->columns = facts->columns;
   if (facts->n_rows > 0)
     priv->name_width = measure_name (self, facts->longest_name);
 

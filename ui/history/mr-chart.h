@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
   int n_rows;
+  const GPtrArray *columns; /* if every row has a mark for each of these, the newest first */
   const char *longest_name;
   gboolean is_empty;
   gint64 older; /* anchors, or 0 */
@@ -50,7 +51,7 @@ struct _MrChartClass {
   /* The rest is called only while there is a report. */
   void (*examine) (MrChart *self, const MrChartQuery *query, MrChartFacts *facts);
   int (*get_header_height) (MrChart *self);
-  int (*count_marks) (MrChart *self, int row);
+  int (*count_marks) (MrChart *self, int row); /* optional, where the facts have columns */
   MrMark (*get_mark) (MrChart *self, int row, int column);
   void (*describe) (MrChart *self, int row, int column, GString *text);
   void (*draw) (MrChart *self, MrPainter *painter, int row);
@@ -72,6 +73,8 @@ graphene_point_t mr_chart_locate (MrChart *self, int row, int column);
 /* For the kinds of chart. */
 void mr_chart_facts_add_row (MrChartFacts *facts, const char *name);
 gconstpointer mr_chart_get_report (MrChart *self);
+int mr_chart_get_n_columns (MrChart *self);
+gconstpointer mr_chart_get_column (MrChart *self, int column); /* from the oldest, on the left */
 gint64 mr_chart_get_now (MrChart *self);
 int mr_chart_get_name_width (MrChart *self);
 void mr_chart_draw_name (MrChart *self, MrPainter *painter, MrTextStyle style, const char *name);

@@ -42,20 +42,6 @@ read_attempts (MrArchive *archive, gconstpointer question, GError **error)
   return mr_archive_list_attempts (archive, &attempts, error);
 }
 
-static int
-count_marks (MrChart *chart, int row)
-{
-  return (int) ((const MrAttemptPage *) mr_chart_get_report (chart))->rows->len;
-}
-
-static const MrAttemptInfo *
-get_attempt (MrChart *chart, int column)
-{
-  const GPtrArray *rows = ((const MrAttemptPage *) mr_chart_get_report (chart))->rows;
-
-  return rows->pdata[rows->len - 1 - (guint) column];
-}
-
 static GTimeSpan
 get_duration (MrChart *chart, const MrAttemptInfo *attempt)
 {
@@ -107,7 +93,8 @@ examine (MrChart *chart, const MrChartQuery *query, MrChartFacts *facts)
   g_autofree char *median_text = mr_format_duration (self->median);
   g_autofree char *longest_text = mr_format_duration (longest);
   facts->is_empty = n == 0;
-  facts->older = page->ids->len > n ? get_attempt (chart, 0)->id : 0;
+  facts->columns = page->rows;
+  facts->older = page->ids->len > n ? ((const MrAttemptInfo *) page->rows->pdata[n - 1])->id : 0;
   mr_format_add_part (facts->caption, ngettext ("%u attempt", "%u attempts", n), n);
   if (n_failed > 0)
     mr_format_add_part (facts->caption, ngettext ("%u failed", "%u failed", n_failed), n_failed);
@@ -138,9 +125,9 @@ place (MrChart *chart, GTimeSpan duration)
 static MrMark
 get_mark (MrChart *chart, int row, int column)
 {
-  const MrAttemptInfo *attempt = get_attempt (chart, column);
+  const MrAttemptInfo *attempt = mr_chart_get_column (chart, column);
   int room = gtk_widget_get_width (GTK_WIDGET (chart)) - LEFT - MR_CHART_MARGIN;
-  double pitch = CLAMP ((double) room / count_marks (chart, row), 1, MAX_PITCH);
+  double pitch = CLAMP ((double) room / mr_chart_get_n_columns (chart), 1, MAX_PITCH);
   double height = MAX (place (chart, 0) - place (chart, get_duration (chart, attempt)), 3);
 
   return (MrMark){ GRAPHENE_RECT_INIT ((float) round (LEFT + 3 + column * pitch),
@@ -152,7 +139,7 @@ get_mark (MrChart *chart, int row, int column)
 static void
 describe (MrChart *chart, int row, int column, GString *text)
 {
-  mr_chart_describe_attempt (chart, get_attempt (chart, column), text);
+  mr_chart_describe_attempt (chart, mr_chart_get_column (chart, column), text);
 }
 
 static void
@@ -188,8 +175,8 @@ draw (MrChart *chart, MrPainter *painter, int row)
                      MR_TEXT_DIM | MR_TEXT_SMALL | MR_TEXT_RIGHT, label);
   }
 
-  for (int column = 0; column < count_marks (chart, row); column++) {
-    const MrAttemptInfo *attempt = get_attempt (chart, column);
+  for (int column = 0; column < mr_chart_get_n_columns (chart); column++) {
+    const MrAttemptInfo *attempt = mr_chart_get_column (chart, column);
     MrMark mark = get_mark (chart, row, column);
     double x = mark.box.origin.x;
     double queue = round ((double) get_shown_queue_time (chart, attempt) * get_scale (chart));
@@ -220,7 +207,6 @@ mr_duration_chart_class_init (MrDurationChartClass *klass)
   chart_class->read = read_attempts;
   chart_class->examine = examine;
   chart_class->get_header_height = get_header_height;
-  chart_class->count_marks = count_marks;
   chart_class->get_mark = get_mark;
   chart_class->describe = describe;
   chart_class->draw = draw;

@@ -36,20 +36,6 @@ read_runs (MrArchive *archive, gconstpointer question, GError **error)
   return mr_archive_list_runs (archive, &runs, error);
 }
 
-static int
-count_marks (MrChart *chart, int row)
-{
-  return (int) ((const MrRunPage *) mr_chart_get_report (chart))->runs->len;
-}
-
-static const MrRunInfo *
-get_run (MrChart *chart, int column)
-{
-  const GPtrArray *runs = ((const MrRunPage *) mr_chart_get_report (chart))->runs;
-
-  return runs->pdata[runs->len - 1 - (guint) column];
-}
-
 static const MrPastTask *
 get_task (MrChart *chart, int row)
 {
@@ -79,7 +65,8 @@ examine (MrChart *chart, const MrChartQuery *query, MrChartFacts *facts)
   for (guint i = 0; i < page->tasks->len; i++)
     mr_chart_facts_add_row (facts, get_task (chart, (int) i)->name);
   facts->is_empty = n_runs == 0;
-  facts->older = page->has_older ? get_run (chart, 0)->id : 0;
+  facts->columns = page->runs;
+  facts->older = page->has_older ? ((const MrRunInfo *) page->runs->pdata[n_runs - 1])->id : 0;
   mr_format_add_part (facts->caption, ngettext ("%u run", "%u runs", n_runs), n_runs);
   if (n_failed > 0)
     mr_format_add_part (facts->caption, ngettext ("%u failed", "%u failed", n_failed), n_failed);
@@ -102,10 +89,10 @@ get_cell_status (const MrRunCell *cell)
 static MrMark
 get_mark (MrChart *chart, int row, int column)
 {
-  const MrRunInfo *run = get_run (chart, column);
+  const MrRunInfo *run = mr_chart_get_column (chart, column);
   int left = mr_chart_get_name_width (chart);
   int room = gtk_widget_get_width (GTK_WIDGET (chart)) - left - MR_CHART_MARGIN;
-  int pitch = CLAMP (room / MAX (count_marks (chart, row), 1), 3, MAX_PITCH);
+  int pitch = CLAMP (room / MAX (mr_chart_get_n_columns (chart), 1), 3, MAX_PITCH);
   int gap = pitch >= 16 ? 4 : 1 + (pitch >= 8);
   MrMark mark = { GRAPHENE_RECT_INIT ((float) (left + column * pitch),
                                       (MR_CHART_ROW_HEIGHT - CELL_HEIGHT) / 2.0F,
@@ -133,7 +120,7 @@ get_mark (MrChart *chart, int row, int column)
 static void
 describe (MrChart *chart, int row, int column, GString *text)
 {
-  const MrRunInfo *run = get_run (chart, column);
+  const MrRunInfo *run = mr_chart_get_column (chart, column);
   g_autofree char *time = mr_format_time (run->scheduled_time);
   const MrRunCell *cell =
       row != MR_CHART_HEADER ? mr_run_info_find_cell (run, get_task (chart, row)->id) : NULL;
@@ -171,12 +158,13 @@ draw_header (MrChart *chart, MrPainter *painter)
                    mr_chart_get_name_width (chart) - MR_CHART_MARGIN, MR_TEXT_DIM | MR_TEXT_SMALL,
                    legend);
   mr_painter_shade (painter, 0, HEADER_HEIGHT - 3, width, 1, 0.12);
-  for (int column = 0; column < count_marks (chart, MR_CHART_HEADER); column++) {
+  for (int column = 0; column < mr_chart_get_n_columns (chart); column++) {
     MrMark mark = get_mark (chart, MR_CHART_HEADER, column);
     double x = mark.box.origin.x;
 
     if (x >= free_from && x + LABEL_ROOM < width) {
-      g_autofree char *time = mr_format_time (get_run (chart, column)->scheduled_time);
+      const MrRunInfo *run = mr_chart_get_column (chart, column);
+      g_autofree char *time = mr_format_time (run->scheduled_time);
 
       mr_painter_shade (painter, x, 6, 1, 13, 0.25);
       free_from =
@@ -207,8 +195,8 @@ draw (MrChart *chart, MrPainter *painter, int row)
 
   const MrPastTask *task = get_task (chart, row);
   mr_chart_draw_name (chart, painter, MR_TEXT_PLAIN, task->name);
-  for (int column = 0; column < count_marks (chart, row); column++) {
-    const MrRunCell *cell = mr_run_info_find_cell (get_run (chart, column), task->id);
+  for (int column = 0; column < mr_chart_get_n_columns (chart); column++) {
+    const MrRunCell *cell = mr_run_info_find_cell (mr_chart_get_column (chart, column), task->id);
     MrMark mark = get_mark (chart, row, column);
 
     if (cell == NULL)
@@ -233,7 +221,6 @@ mr_grid_chart_class_init (MrGridChartClass *klass)
   chart_class->read = read_runs;
   chart_class->examine = examine;
   chart_class->get_header_height = get_header_height;
-  chart_class->count_marks = count_marks;
   chart_class->get_mark = get_mark;
   chart_class->describe = describe;
   chart_class->draw = draw;

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "catalog/mr-catalog-entries.h"
 #include "common/mr-widgets.h"
 #include "inspector/mr-sql-field.h"
 #include "inspector/mr-unapplied.h"
@@ -42,11 +43,11 @@ update (MrDefinitionTab *self)
 static const char *
 choose_icon (const char *key)
 {
-  if (g_str_has_prefix (key, "TASK "))
-    return "mr-graph-symbolic";
-  if (g_str_has_prefix (key, "PROCEDURE "))
-    return "mr-procedure-symbolic";
-  return g_str_has_prefix (key, "VIEW ") ? "mr-view-symbolic" : "mr-function-symbolic";
+  MrSection section = MR_SECTION_PIPELINES;
+
+  while (section + 1 < MR_N_SECTIONS && !g_str_has_prefix (key, mr_section_get_keyword (section)))
+    section++;
+  return mr_section_get_icon (section);
 }
 
 /* Closing asks nothing, since nothing is lost. */

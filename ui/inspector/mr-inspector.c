@@ -77,7 +77,7 @@ on_watch_changed (MrInspector *self)
   gtk_stack_set_visible_child_name (self->pages, shown == NULL                    ? "nothing"
                                                  : shown->kind == MR_DEFINES_TASK ? "task"
                                                                                   : "relation");
-  gtk_widget_set_visible (self->definition_button, shown != NULL && shown->text != NULL);
+  gtk_widget_set_visible (self->definition_button, shown != NULL);
   update_heading (self);
 }
 

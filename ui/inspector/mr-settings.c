@@ -166,6 +166,7 @@ change_setting (const MrDefinition *task, const char *setting, const char *title
   MrEdit *edit = mr_edit_new (_ ("Change “%s” of %s"), title, task->name);
   mr_edit_add_step (edit, write_change (edit, task, setting, value),
                     write_change (edit, task, stored, old));
+  mr_edit_claim (edit, task->key, setting);
   return edit;
 }
 
@@ -187,7 +188,13 @@ redefine (MrWatch *watch, const char *text, GError **error)
   /* A task that becomes a root is suspended, whichever way the edit is going. */
   if (task != NULL && task->resumed && !is_root != !old->is_root)
     mr_edit_add_step (edit, NULL, mr_edit_sql (edit, "ALTER TASK %s RESUME", old->sql_name));
-  mr_edit_add_step (edit, text, old != NULL ? old->text : mr_edit_sql (edit, "DROP %s", key));
+  /* A table or a stage that is made again stays, since it may be filled before the undo. */
+  gboolean holds_data = g_str_has_prefix (key, "TABLE ") || g_str_has_prefix (key, "STAGE ");
+  mr_edit_add_step (edit, text,
+                    old != NULL  ? old->text
+                    : holds_data ? NULL
+                                 : mr_edit_sql (edit, "DROP %s", key));
+  mr_edit_claim (edit, key, MR_SETTING_DEFINITION);
   return edit;
 }
 

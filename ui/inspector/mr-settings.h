@@ -1,13 +1,9 @@
 /* What a field shows of a definition, and the SQL that changes it. A setting is the name of a
- * task's property, or one of the three below. */
+ * task's property, or one of the three in mr-edit.h. */
 
 #pragma once
 
 #include "inspector/mr-watch.h"
-
-#define MR_SETTING_BODY "AS"
-#define MR_SETTING_CONDITION "WHEN"
-#define MR_SETTING_DEFINITION "CREATE"
 
 /* The text of MR_SETTING_BODY starts with one of these lines. */
 #define MR_ALL_OR_NOTHING "all or nothing\n"

@@ -2,6 +2,8 @@
 
 #include "model/mr-edit-log.h"
 
+#include <glib/gi18n.h>
+
 #include "model/mr-workspace.h"
 
 #define MAX_EDITS 200
@@ -17,6 +19,8 @@ typedef struct {
   MrEdit *edit;  /* owned while the request lasts */
   GTask *caller; /* of APPLY */
   gboolean caller_explains;
+  gboolean overwrites;
+  gboolean is_overtaken;
   GError *error; /* set while the steps before a failure are being taken back */
 } Request;
 
@@ -26,13 +30,16 @@ struct _MrEditLog {
   GQueue done;            /* MrEdit, the newest first */
   GQueue undone;
   GQueue requests; /* the first is under way */
-  gboolean stuck;
+  GQueue *stuck;   /* one of the first two, whose newest edit was just refused; else NULL */
 };
 
 G_DEFINE_FINAL_TYPE (MrEditLog, mr_edit_log, G_TYPE_OBJECT)
 
 static guint changed_signal;
 static guint stuck_signal;
+static guint overtaken_signal;
+
+static void end_request (MrEditLog *self);
 
 static void on_sent (MrEditLog *self, MrBatch *batch);
 
@@ -73,6 +80,57 @@ send_steps (MrEditLog *self, const Request *request, guint n_steps, gboolean tak
 }
 
 static void
+consult (MrEditLog *self, MrEdit *edit, MrConsultFunc func, GAsyncReadyCallback callback)
+{
+  MrRunner *runner = mr_workspace_new_runner (self->workspace, _ ("a click in the window"));
+  g_autoptr (GTask) task = g_task_new (self, NULL, callback, runner);
+
+  g_task_set_task_data (task, edit, NULL);
+  mr_runner_consult (runner, task, func, NULL);
+}
+
+static gpointer
+finish_consulting (MrEditLog *self, GAsyncResult *result, MrRunner *runner)
+{
+  mr_workspace_release_runner (self->workspace, runner);
+  g_object_unref (runner);
+  return g_task_propagate_pointer (G_TASK (result), NULL);
+}
+
+static gpointer
+check_claims (MrSession *session, gpointer edit, GCancellable *cancellable)
+{
+  return mr_edit_is_overtaken (edit, session) ? edit : NULL;
+}
+
+static void
+on_checked (GObject *source, GAsyncResult *result, gpointer runner)
+{
+  MrEditLog *self = MR_EDIT_LOG (source);
+  Request *request = g_queue_peek_head (&self->requests);
+
+  request->is_overtaken = finish_consulting (self, result, runner) != NULL;
+  if (request->is_overtaken)
+    end_request (self);
+  else
+    send_steps (self, request, request->edit->steps->len, FALSE);
+}
+
+static gpointer
+note_claims (MrSession *session, gpointer edit, GCancellable *cancellable)
+{
+  mr_edit_note_claims (edit, session);
+  return NULL;
+}
+
+static void
+on_noted (GObject *source, GAsyncResult *result, gpointer runner)
+{
+  finish_consulting (MR_EDIT_LOG (source), result, runner);
+  end_request (MR_EDIT_LOG (source));
+}
+
+static void
 free_request (Request *request)
 {
   g_clear_pointer (&request->edit, mr_edit_free);
@@ -96,9 +154,12 @@ start_next (MrEditLog *self)
   if (request != NULL) {
     if (request->kind == UNDO)
       mr_edit_identify_new_tasks (request->edit, mr_workspace_get_overview (self->workspace));
-    self->stuck = FALSE;
+    self->stuck = NULL;
     g_object_ref (self->workspace);
-    send_steps (self, request, request->edit->steps->len, FALSE);
+    if (request->kind != APPLY && !request->overwrites && request->edit->claims->len > 0)
+      consult (self, request->edit, check_claims, on_checked);
+    else
+      send_steps (self, request, request->edit->steps->len, FALSE);
   }
   g_signal_emit (self, changed_signal, 0);
 }
@@ -106,7 +167,7 @@ start_next (MrEditLog *self)
 static void
 file_edit (MrEditLog *self, Request *request)
 {
-  gboolean failed = request->error != NULL;
+  gboolean failed = request->error != NULL || request->is_overtaken;
 
   if (request->kind == APPLY && failed)
     return;
@@ -118,23 +179,33 @@ file_edit (MrEditLog *self, Request *request)
     mr_edit_free (g_queue_pop_tail (&self->done));
 }
 
+static const char *
+get_title (GQueue *edits)
+{
+  const MrEdit *edit = g_queue_peek_head (edits);
+
+  return edit != NULL ? edit->title : NULL;
+}
+
 static void
 end_request (MrEditLog *self)
 {
   g_autoptr (MrWorkspace) workspace = self->workspace;
   Request *request = g_queue_pop_head (&self->requests);
-  gboolean stuck = request->kind == UNDO && request->error != NULL;
+  gboolean stuck = request->is_overtaken || (request->kind == UNDO && request->error != NULL);
 
   file_edit (self, request);
-  /* More undos that were asked for meanwhile would only meet the same edit. */
+  /* More of the kind that were asked for meanwhile would only meet the same edit. */
   while (stuck && self->requests.length > 0 &&
-         ((Request *) g_queue_peek_head (&self->requests))->kind == UNDO)
+         ((Request *) g_queue_peek_head (&self->requests))->kind == request->kind)
     free_request (g_queue_pop_head (&self->requests));
-  self->stuck = stuck;
+  if (stuck)
+    self->stuck = request->kind == UNDO ? &self->done : &self->undone;
   start_next (self);
 
-  if (self->stuck)
-    g_signal_emit (self, stuck_signal, 0, mr_edit_log_get_undo_title (self));
+  if (self->stuck != NULL)
+    g_signal_emit (self, request->is_overtaken ? overtaken_signal : stuck_signal, 0,
+                   get_title (self->stuck));
   if (request->caller != NULL && request->error != NULL)
     g_task_return_error (request->caller, g_steal_pointer (&request->error));
   else if (request->caller != NULL)
@@ -160,7 +231,10 @@ on_sent (MrEditLog *self, MrBatch *batch)
   MrOutcome *last = mr_batch_get_last (batch);
 
   if (request->error != NULL || last == NULL || mr_outcome_get_error (last) == NULL) {
-    end_request (self);
+    if (request->error == NULL && request->edit->claims->len > 0)
+      consult (self, request->edit, note_claims, on_noted);
+    else
+      end_request (self);
     return;
   }
 
@@ -211,19 +285,17 @@ mr_edit_log_redo (MrEditLog *self)
 void
 mr_edit_log_skip (MrEditLog *self)
 {
-  if (!self->stuck)
+  if (self->stuck == NULL)
     return;
-  self->stuck = FALSE;
-  mr_edit_free (g_queue_pop_head (&self->done));
+  mr_edit_free (g_queue_pop_head (g_steal_pointer (&self->stuck)));
   g_signal_emit (self, changed_signal, 0);
 }
 
-static const char *
-get_title (GQueue *edits)
+void
+mr_edit_log_overwrite (MrEditLog *self)
 {
-  const MrEdit *edit = g_queue_peek_head (edits);
-
-  return edit != NULL ? edit->title : NULL;
+  if (self->stuck != NULL)
+    add_request (self, (Request){ self->stuck == &self->done ? UNDO : REDO, .overwrites = TRUE });
 }
 
 const char *
@@ -262,6 +334,8 @@ mr_edit_log_class_init (MrEditLogClass *klass)
                                  NULL, G_TYPE_NONE, 0);
   stuck_signal = g_signal_new ("stuck", MR_TYPE_EDIT_LOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                G_TYPE_NONE, 1, G_TYPE_STRING);
+  overtaken_signal = g_signal_new ("overtaken", MR_TYPE_EDIT_LOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                   NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void

@@ -3,8 +3,10 @@
  * When a step fails, those before it are taken back, so an edit happens wholly or not at all.
  *
  * Signals:
- *   changed          there is something else to undo or redo, or it has become busy or idle
- *   stuck (char *)   the edit with this title could not be undone, and is still the next to undo */
+ *   changed             there is something else to undo or redo, or it has become busy or idle
+ *   stuck (char *)      the edit with this title could not be undone, and is still the next to undo
+ *   overtaken (char *)  undoing or redoing it would overwrite a later change, so nothing was done
+ */
 
 #pragma once
 
@@ -29,8 +31,11 @@ gboolean mr_edit_log_apply_finish (GAsyncResult *result, GError **error);
 void mr_edit_log_undo (MrEditLog *self);
 void mr_edit_log_redo (MrEditLog *self);
 
-/* After "stuck": lets that edit stand and forgets it, so that those before it can be undone. */
+/* After "stuck" or "overtaken": forgets that edit, so that those beyond it can be reached. */
 void mr_edit_log_skip (MrEditLog *self);
+
+/* After "overtaken": goes ahead all the same. */
+void mr_edit_log_overwrite (MrEditLog *self);
 
 /* NULL where there is nothing to undo or redo. */
 const char *mr_edit_log_get_undo_title (MrEditLog *self);

@@ -12,6 +12,7 @@ mr_edit_new (const char *title_format, ...)
   edit->title = g_strdup_vprintf (title_format, arguments);
   va_end (arguments);
   edit->steps = g_array_new (FALSE, FALSE, sizeof (MrEditStep));
+  edit->claims = g_array_new (FALSE, FALSE, sizeof (MrEditClaim));
   edit->texts = g_string_chunk_new (256);
   return edit;
 }
@@ -21,6 +22,7 @@ mr_edit_free (MrEdit *edit)
 {
   g_string_chunk_free (edit->texts);
   g_array_unref (edit->steps);
+  g_array_unref (edit->claims);
   g_free (edit->title);
   g_free (edit);
 }
@@ -48,6 +50,54 @@ mr_edit_add_step (MrEdit *edit, const char *forward, const char *backward)
   MrEditStep step = { keep (edit, forward), keep (edit, backward) };
 
   g_array_append_val (edit->steps, step);
+}
+
+void
+mr_edit_claim (MrEdit *edit, const char *key, const char *setting)
+{
+  MrEditClaim claim = { keep (edit, key), keep (edit, setting) };
+
+  g_array_append_val (edit->claims, claim);
+}
+
+static const char *
+read_claimed (MrEdit *edit, const MrEditClaim *claim, MrSession *session)
+{
+  g_autoptr (MrDefinition) object = mr_session_read_definition (session, claim->key, 0);
+
+  if (object == NULL)
+    return NULL;
+
+  const char *value = g_str_equal (claim->setting, MR_SETTING_DEFINITION) ? object->text
+                      : g_str_equal (claim->setting, MR_SETTING_BODY)     ? object->body
+                      : g_str_equal (claim->setting, MR_SETTING_CONDITION)
+                          ? object->condition
+                          : mr_definition_get_setting (object, claim->setting).own;
+  return keep (edit, value != NULL ? value : "");
+}
+
+void
+mr_edit_note_claims (MrEdit *edit, MrSession *session)
+{
+  for (guint i = 0; i < edit->claims->len; i++) {
+    MrEditClaim *claim = &g_array_index (edit->claims, MrEditClaim, i);
+
+    claim->value = read_claimed (edit, claim, session);
+  }
+}
+
+/* An object that has gone has nothing to overwrite. */
+gboolean
+mr_edit_is_overtaken (MrEdit *edit, MrSession *session)
+{
+  for (guint i = 0; i < edit->claims->len; i++) {
+    const MrEditClaim *claim = &g_array_index (edit->claims, MrEditClaim, i);
+    const char *value = read_claimed (edit, claim, session);
+
+    if (value != NULL && g_strcmp0 (value, claim->value) != 0)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 void

@@ -18,9 +18,22 @@ typedef struct {
   const char *new_task; /* the sql_name of a task that this step makes; else NULL */
 } MrEditStep;
 
+/* A setting is the name of a task's property, or one of these. */
+#define MR_SETTING_BODY "AS"
+#define MR_SETTING_CONDITION "WHEN"
+#define MR_SETTING_DEFINITION "CREATE"
+
+/* A setting that an edit writes whole, whichever way it goes. */
 typedef struct {
-  char *title;   /* what Undo and Redo say that they would act on */
-  GArray *steps; /* MrEditStep */
+  const char *key; /* as MrDefinition has it */
+  const char *setting;
+  const char *value; /* as the edit last left it; NULL if the object was gone */
+} MrEditClaim;
+
+typedef struct {
+  GArray *claims; /* MrEditClaim */
+  char *title;    /* what Undo and Redo say that they would act on */
+  GArray *steps;  /* MrEditStep */
   GStringChunk *texts;
 } MrEdit;
 
@@ -34,6 +47,16 @@ const char *mr_edit_sql (MrEdit *edit, const char *format, ...) G_GNUC_PRINTF (2
 /* Each is one statement, or NULL where that direction has nothing to do. Undoing takes the steps
  * last to first. */
 void mr_edit_add_step (MrEdit *edit, const char *forward, const char *backward);
+
+/* Says that the steps write this setting, so that undoing and redoing first look whether other SQL
+ * has changed it since. */
+void mr_edit_claim (MrEdit *edit, const char *key, const char *setting);
+
+/* May block, and needs @edit to itself. Notes what each claimed setting is now. */
+void mr_edit_note_claims (MrEdit *edit, MrSession *session);
+
+/* Likewise. Whether one is no longer as it was noted. */
+gboolean mr_edit_is_overtaken (MrEdit *edit, MrSession *session);
 
 /* A step that makes the task @sql_name by @create. Undoing drops it, and redoing brings back that
  * very task, with its history and whatever it had become. */

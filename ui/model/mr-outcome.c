@@ -16,6 +16,7 @@ struct _MrOutcome {
   MrResult *result;
   GError *error;
   char *blocker;
+  gsize n_rows;
 };
 
 G_DEFINE_FINAL_TYPE (MrOutcome, mr_outcome, G_TYPE_OBJECT)
@@ -81,6 +82,18 @@ const char *
 mr_outcome_get_blocker (MrOutcome *self)
 {
   return mr_outcome_get_state (self) == MR_ATTEMPT_EXECUTING ? self->blocker : NULL;
+}
+
+void
+mr_outcome_count_rows_of (MrOutcome *self, MrSession *session)
+{
+  mr_session_count_rows (session, &self->n_rows);
+}
+
+gsize
+mr_outcome_get_n_processed (MrOutcome *self)
+{
+  return (gsize) g_atomic_pointer_get (&self->n_rows);
 }
 
 const MrStatement *

@@ -18,6 +18,10 @@ void mr_outcome_end (MrOutcome *self, MrResult *result, GError *error, gint64 el
 void mr_outcome_set_blocker (MrOutcome *self, const char *blocker);
 const char *mr_outcome_get_blocker (MrOutcome *self);
 
+/* The worker calls the first before the statement; the second then tells how far that has got. */
+void mr_outcome_count_rows_of (MrOutcome *self, MrSession *session);
+gsize mr_outcome_get_n_processed (MrOutcome *self);
+
 const MrStatement *mr_outcome_get_statement (MrOutcome *self);
 gint64 mr_outcome_get_start_time (MrOutcome *self);
 gint64 mr_outcome_get_elapsed (MrOutcome *self);

@@ -151,8 +151,10 @@ execute_job (GTask *task, gpointer source, gpointer data, GCancellable *cancella
 
     mr_session_set_strict (self->session, trip->is_strict);
     mr_session_watch_lock (self->session, on_waiting_for_lock, trip->outcome);
+    mr_outcome_count_rows_of (trip->outcome, self->session);
     trip->result = mr_session_execute (self->session, mr_outcome_get_statement (trip->outcome),
                                        cancellable, &trip->error);
+    mr_session_count_rows (self->session, NULL);
     mr_session_watch_lock (self->session, NULL, NULL);
     trip->elapsed = g_get_monotonic_time () - start;
   }

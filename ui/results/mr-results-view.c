@@ -110,9 +110,15 @@ show_elapsed (gpointer user_data)
 {
   MrResultsView *self = user_data;
   gint64 seconds = (g_get_monotonic_time () - self->statement_start) / G_USEC_PER_SEC;
-  g_autofree char *text = seconds > 0 ? mr_format_countdown (seconds * G_USEC_PER_SEC) : NULL;
+  MrOutcome *current = mr_batch_get_last (self->run);
+  gsize n_rows = current != NULL ? mr_outcome_get_n_processed (current) : 0;
+  g_autofree char *time = mr_format_countdown (seconds * G_USEC_PER_SEC);
+  g_autofree char *count = mr_format_count (n_rows);
+  g_autoptr (GString) text = g_string_new (seconds > 0 ? time : NULL);
 
-  mr_label_show_text (self->elapsed_label, text);
+  if (seconds > 0 && n_rows > 0)
+    mr_format_add_part (text, ngettext ("%s row processed", "%s rows processed", n_rows), count);
+  mr_label_show_text (self->elapsed_label, text->str);
   return G_SOURCE_CONTINUE;
 }
 
