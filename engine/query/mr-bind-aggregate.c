@@ -243,6 +243,9 @@ finish_window (MrPlan *plan, const MrAstCall *ast, MrExpr *expr)
 
   if (ast->ignore_nulls || ast->from_last)
     return mr_window_pick (plan, expr, ast->ignore_nulls, ast->from_last);
+  if ((g_str_equal (name, "MIN") || g_str_equal (name, "MAX")) &&
+      mr_aggregation_slides (expr->aggregation))
+    return mr_window_sliding_extreme (plan, expr);
   if (g_str_equal (name, "RATIO_TO_REPORT"))
     return mr_window_ratio (plan, expr);
   if (g_str_equal (name, "CONDITIONAL_TRUE_EVENT"))

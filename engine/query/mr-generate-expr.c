@@ -228,20 +228,6 @@ generate_aggregation (MrGenerator *generator, MrExpr *expr)
   if (native != NULL)
     return mr_generator_format (generator, "%s%s", native, over);
 
-  /* SQLite's own MIN and MAX can drop a row from a frame without starting again. */
-  if (expr->kind == MR_EXPR_WINDOW && call->function->native != NULL &&
-      !g_str_equal (call->function->native, "count")) {
-    const char *sortable =
-        mr_generate_expr (generator, mr_expr_to_sortable (plan, mr_expr_operand (expr, 0)));
-    const char *extreme =
-        mr_generator_format (generator, "%s(%s)%s", call->function->native, sortable, over);
-
-    return mr_generate_expr (
-        generator,
-        mr_expr_from_sortable (
-            plan, mr_generator_wrap_sql (generator, extreme, mr_type_of (MR_TYPE_BINARY))));
-  }
-
   const char *sql = generate_callback (generator, "mr_aggregate", expr,
                                        call->n_arguments + expr->aggregation->n_within);
   MrExpr *without_rows = mr_aggregate_of_no_rows (plan, expr);

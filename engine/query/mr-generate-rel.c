@@ -123,27 +123,33 @@ generate_rows (MrGenerator *generator, MrRel *rel)
   return block;
 }
 
-/* A subquery indexes the input, once, and a table function then reads that index. */
+/* A subquery indexes the plain @block, once, and a table function then reads that index. */
 static MrBlock
-generate_search (MrGenerator *generator, MrRel *rel)
+search_block (MrGenerator *generator, MrBlock block, const MrList *searches, guint reader_depth)
 {
   MrPlan *plan = generator->plan;
-  MrBlock block = generate_plain (generator, rel->input, rel->depth);
   MrRel candidates = { MR_REL_FUNCTION,
-                       .columns = mr_block_get_live_columns (generator, &block, rel->depth - 1) };
-  MrExpr *collect = mr_search_collect (plan, &rel->items, &candidates.columns);
+                       .columns = mr_block_get_live_columns (generator, &block, reader_depth) };
+  MrExpr *collect = mr_search_collect (plan, searches, &candidates.columns);
   MrList items = mr_list_of (plan, mr_generate_expr (generator, collect));
   const char *name =
       mr_generator_add_query (generator, mr_block_select (generator, &block, &items), FALSE, FALSE);
 
   candidates.function = mr_search_probe (
-      plan, &rel->items, collect,
+      plan, searches, collect,
       mr_generator_wrap_sql (generator, mr_generator_format (generator, "(SELECT * FROM %s)", name),
                              mr_type_of (MR_TYPE_BOOLEAN)));
   return candidates.function != NULL
              ? generate_rows (generator,
                               mr_arena_memdup (plan->arena, &candidates, sizeof candidates))
              : block;
+}
+
+static MrBlock
+generate_search (MrGenerator *generator, MrRel *rel)
+{
+  return search_block (generator, generate_plain (generator, rel->input, rel->depth), &rel->items,
+                       rel->depth - 1);
 }
 
 /* The items of @outputs at the positions where @columns are used. */
@@ -266,11 +272,14 @@ generate_full_join (MrGenerator *generator, MrRel *rel)
   for (guint kept = 0; kept < 2; kept++) {
     const JoinSide *other = &sides[1 - kept];
     MrBlock block = mr_block_from (generator, sides[kept].name, &sides[kept].columns, NULL);
-    const char *other_source = mr_block_from (generator, other->name, &other->columns, NULL).from;
+    MrBlock other_block = mr_block_from (generator, other->name, &other->columns, NULL);
     const MrColumn *marker = other->columns.items[other->columns.len - 1];
 
-    block.from = mr_generator_format (generator, "%s LEFT JOIN %s ON %s", block.from, other_source,
-                                      generate_on (generator, rel, (MrList){ 0 }));
+    if (rel->join.searches[1 - kept].len > 0)
+      other_block = search_block (generator, other_block, &rel->join.searches[1 - kept], G_MAXUINT);
+    block.from =
+        mr_generator_format (generator, "%s LEFT JOIN %s ON %s", block.from, other_block.from,
+                             generate_on (generator, rel, (MrList){ 0 }));
     if (kept == 1)
       mr_list_add (arena, &block.terms, mr_generator_format (generator, "%s IS NULL", marker->sql));
     mr_list_add (arena, &selects, mr_block_select_columns (generator, &block, &live));

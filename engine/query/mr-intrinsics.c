@@ -189,49 +189,6 @@ mr_expr_time_number (MrPlan *plan, MrExpr *time)
   return mr_expr_call (plan, &counting, mr_list_of (plan, time), time->span);
 }
 
-/* The key, the packed value, and where that begins. */
-static gboolean
-to_sortable (MrCall *call, const MrValue *arguments, MrEnv *env, MrValue *result, GError **error)
-{
-  GString *bytes = g_string_truncate (call->data, 0);
-
-  mr_value_append_key (&arguments[0], bytes);
-
-  guint32 start = (guint32) bytes->len;
-  mr_row_pack (arguments, 1, bytes);
-  g_string_append_len (bytes, (const char *) &start, sizeof start);
-  *result = mr_value_bytes (MR_TYPE_BINARY, bytes->str, bytes->len);
-  return TRUE;
-}
-
-static gboolean
-from_sortable (MrCall *call, const MrValue *arguments, MrEnv *env, MrValue *result, GError **error)
-{
-  guint32 start;
-
-  memcpy (&start, arguments[0].bytes.data + arguments[0].bytes.size - sizeof start, sizeof start);
-  *result = mr_row_get (arguments[0].bytes.data + start, 1, 0);
-  return TRUE;
-}
-
-MrExpr *
-mr_expr_to_sortable (MrPlan *plan, MrExpr *expr)
-{
-  static const MrFunction function = { "to sortable", .max_arguments = 1,
-                                       .resolve = resolve_to_buffer, .scalar = to_sortable };
-
-  return mr_expr_call (plan, &function, mr_list_of (plan, expr), MR_NO_SPAN);
-}
-
-MrExpr *
-mr_expr_from_sortable (MrPlan *plan, MrExpr *sortable)
-{
-  static const MrFunction function = { "from sortable", .max_arguments = 1,
-                                       .resolve = resolve_to_buffer, .scalar = from_sortable };
-
-  return mr_expr_call (plan, &function, mr_list_of (plan, sortable), MR_NO_SPAN);
-}
-
 typedef struct {
   MrValue value;
   gboolean seen;

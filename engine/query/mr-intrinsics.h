@@ -24,10 +24,6 @@ MrExpr *mr_expr_choose (MrPlan *plan, MrExpr *index, const MrList *choices);
 /* A date in seconds or a timestamp in nanoseconds, as a number that SQLite can add to. */
 MrExpr *mr_expr_time_number (MrPlan *plan, MrExpr *time);
 
-/* The value behind its order key, and back again. The latter is for SQLite alone to read. */
-MrExpr *mr_expr_to_sortable (MrPlan *plan, MrExpr *expr);
-MrExpr *mr_expr_from_sortable (MrPlan *plan, MrExpr *sortable);
-
 /* An aggregate that is the value in the only row, and fails on a second row. */
 MrExpr *mr_expr_single (MrPlan *plan, MrExpr *expr, MrSpan span);
 

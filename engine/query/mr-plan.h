@@ -128,6 +128,14 @@ typedef struct {
   MrBound end;
 } MrAggregation;
 
+/* TRUE if rows leave its frame. */
+static inline gboolean
+mr_aggregation_slides (const MrAggregation *aggregation)
+{
+  return aggregation->unit != MR_FRAME_NONE &&
+         aggregation->start.kind != MR_BOUND_UNBOUNDED_PRECEDING;
+}
+
 /* The call of a SQL function whose body runs a query. */
 typedef struct {
   const MrObject *function;
@@ -301,6 +309,7 @@ struct MrRel {
       MrRel *right;
       gboolean lateral;    /* right is a table function or search that reads the input's columns */
       gboolean restricted; /* mr_rel_restrict() has been here */
+      MrList searches[2];  /* of a full join: MrSearch, of the input and of right */
     } join;
     struct {
       gint64 count; /* -1 for all */

@@ -102,9 +102,9 @@ find_scan (const MrRel *rel)
   return rel != NULL && rel->kind == MR_REL_TABLE ? rel : NULL;
 }
 
-/* Notes that @links look up rows of @rel by the keys on @side, if these are a table's columns. */
+/* How @links look up rows of @rel by the keys on @side, if these are a table's columns. */
 static const MrProbe *
-add_probe (MrPlan *plan, const MrRel *rel, const MrList *links, guint side)
+find_probe (MrPlan *plan, const MrRel *rel, const MrList *links, guint side)
 {
   const MrRel *scan = find_scan (rel);
 
@@ -126,11 +126,40 @@ add_probe (MrPlan *plan, const MrRel *rel, const MrList *links, guint side)
       }
     }
   }
-  if (probe->key.n_columns == 0)
-    return NULL;
+  return probe->key.n_columns > 0 ? probe : NULL;
+}
 
-  mr_list_add (plan->arena, &plan->probes, probe);
+static const MrProbe *
+add_probe (MrPlan *plan, const MrRel *rel, const MrList *links, guint side)
+{
+  const MrProbe *probe = find_probe (plan, rel, links, side);
+
+  if (probe != NULL)
+    mr_list_add (plan->arena, &plan->probes, probe);
   return probe;
+}
+
+/* Whether a lasting index already finds few rows by @links, which no search of all rows can beat.
+ */
+static gboolean
+has_narrow_index (MrPlan *plan, const MrRel *rel, const MrList *links, guint side)
+{
+  const MrProbe *probe = find_probe (plan, rel, links, side);
+  gboolean is_narrow = probe != NULL && mr_index_is_narrow (plan->connection, probe);
+
+  plan->wants_index |= probe != NULL && !is_narrow;
+  return is_narrow;
+}
+
+static void
+add_search_keys (MrPlan *plan, const MrList *searches, const MrList *links, guint side)
+{
+  mr_foreach (MrSearch, search, searches) {
+    mr_foreach (Link, link, links) {
+      mr_list_add (plan->arena, &search->rows.keys, link->keys[side]);
+      mr_list_add (plan->arena, &search->probe.keys, link->keys[1 - side]);
+    }
+  }
 }
 
 /* Makes the keys on @side plain columns of @rel, which SQLite can then index for the statement. */
@@ -155,7 +184,7 @@ compute_keys (const Planner *planner, MrRel *rel, const MrList *links, guint sid
   /* For a subquery that runs once a row, SQLite never finds a temporary index on a table worth its
    * cost, but it does find one on a materialized query worth it. */
   if (!planner->correlated || (rel != NULL && rel->kind == MR_REL_JOIN) ||
-      (probe != NULL && computed.len == 0 && mr_index_exists (plan->connection, probe)))
+      (probe != NULL && computed.len == 0 && mr_index_is_narrow (plan->connection, probe)))
     return rel;
 
   plan->wants_index |= probe != NULL && computed.len == 0;
@@ -242,11 +271,13 @@ restrict_one (const Planner *planner, MrRel *rel, const MrList *conditions)
   rel = mr_rel_filter (plan, rel, early);
   if (rel != NULL && early.len > 0)
     rel->avoid_index = avoid_index;
-  rel = compute_keys (planner, rel, &outer_links, 0);
-  if (outer_links.len == 0)
-    rel = add_search (plan, rel,
-                      mr_search_derive (plan, &late, find_role,
-                                        &(Roles){ planner, &ranges, SIDE_LEFT, SIDE_OUTER }));
+  MrList searches = mr_search_derive (plan, &late, find_role,
+                                      &(Roles){ planner, &ranges, SIDE_LEFT, SIDE_OUTER });
+  if (searches.len > 0 && has_narrow_index (plan, rel, &outer_links, 0))
+    searches.len = 0;
+  rel = compute_keys (searches.len > 0 ? &(Planner){ plan } : planner, rel, &outer_links, 0);
+  add_search_keys (plan, &searches, &outer_links, 0);
+  rel = add_search (plan, rel, searches);
 
   MrList matches = { 0 };
   mr_foreach (Link, link, &outer_links)
@@ -290,21 +321,25 @@ place_on_condition (const MrRel *join, const MrExpr *condition, Sides sides, Pla
 static MrRel *restrict_rel (const Planner *planner, MrRel *rel, const MrList *conditions,
                             const MrList *outside_links);
 
-/* For a join without links: a search of its right side, if its conditions allow one. */
+/* The searches of one side by the @conditions besides @links, if any would pay. */
 static MrList
 derive_join_searches (const Planner *planner, const MrRel *join, const Ranges *ranges,
-                      const Placement *placement)
+                      const MrList *conditions, const MrList *links, Sides searched)
 {
-  MrList conditions = { 0 };
+  MrPlan *plan = planner->plan;
 
-  if (join->join.kind == MR_JOIN_FULL || join->join.lateral || planner->correlated)
-    return conditions;
+  if (join->join.lateral || planner->correlated)
+    return (MrList){ 0 };
 
-  mr_list_extend (planner->plan->arena, &conditions, &placement->on);
-  if (join->join.kind == MR_JOIN_INNER)
-    mr_list_extend (planner->plan->arena, &conditions, &placement->above);
-  return mr_search_derive (planner->plan, &conditions, find_role,
-                           &(Roles){ planner, ranges, SIDE_RIGHT, SIDE_LEFT });
+  MrList searches =
+      mr_search_derive (plan, conditions, find_role,
+                        &(Roles){ planner, ranges, searched, searched ^ (SIDE_LEFT | SIDE_RIGHT) });
+  if (searches.len > 0 && links->len > 0 &&
+      (!mr_searches_are_narrow (&searches) ||
+       (join->join.kind != MR_JOIN_FULL && has_narrow_index (plan, join->join.right, links, 1)) ||
+       (join->join.kind == MR_JOIN_INNER && has_narrow_index (plan, join->input, links, 0))))
+    searches.len = 0;
+  return searches;
 }
 
 /* The tables of a cross product can be joined one by one to a later table only if the keys of
@@ -356,7 +391,7 @@ guard_key (const Planner *planner, const Ranges *ranges, const MrList *condition
   MrPlan *plan = planner->plan;
   MrList guards = { 0 };
 
-  if (*key == NULL || !((*key)->traits & MR_TRAIT_FALLIBLE))
+  if (!((*key)->traits & MR_TRAIT_FALLIBLE))
     return;
 
   mr_foreach (MrExpr, condition, conditions)
@@ -397,22 +432,30 @@ restrict_join (const Planner *planner, MrRel *join, const MrList *conditions,
                  link != NULL ? (gpointer) link : condition);
   }
 
-  MrList searches =
-      links.len == 0 ? derive_join_searches (planner, join, &ranges, &placement) : (MrList){ 0 };
+  MrList searchable = { 0 };
+  mr_list_extend (plan->arena, &searchable, &others);
+  if (join->join.kind == MR_JOIN_INNER)
+    mr_list_extend (plan->arena, &searchable, &placement.above);
+
+  MrList searches = derive_join_searches (planner, join, &ranges, &searchable, &links, SIDE_RIGHT);
   mr_foreach (Link, link, &links)
     guard_key (planner, &ranges, &others, &link->keys[0]);
-  mr_foreach (MrSearch, search, &searches) {
-    guard_key (planner, &ranges, &others, &search->probe_low);
-    guard_key (planner, &ranges, &others, &search->probe_high);
-  }
 
   if (join->join.kind == MR_JOIN_INNER && links.len + searches.len == 0 && !join->join.lateral)
     restrict_cross_product (planner, join, &ranges, &placement, outside_links);
   else
     restrict_sides (planner, join, &placement, &links);
 
-  join->join.right = add_search (plan, join->join.right, searches);
-  join->join.lateral |= searches.len > 0;
+  add_search_keys (plan, &searches, &links, 1);
+  if (join->join.kind == MR_JOIN_FULL) {
+    join->join.searches[0] =
+        derive_join_searches (planner, join, &ranges, &searchable, &links, SIDE_LEFT);
+    join->join.searches[1] = searches;
+    add_search_keys (plan, &join->join.searches[0], &links, 0);
+  } else {
+    join->join.right = add_search (plan, join->join.right, searches);
+    join->join.lateral |= searches.len > 0;
+  }
   if (plan->error != NULL)
     return NULL;
 

@@ -29,11 +29,10 @@ static gboolean
 is_buffered (const MrExpr *site)
 {
   const MrAggregation *aggregation = site->aggregation;
-  gboolean slides =
-      aggregation->unit != MR_FRAME_NONE && aggregation->start.kind != MR_BOUND_UNBOUNDED_PRECEDING;
 
   return aggregation->n_within > 0 ||
-         (slides && (aggregation->distinct || aggregate_of (site)->remove == NULL));
+         (mr_aggregation_slides (aggregation) &&
+          (aggregation->distinct || aggregate_of (site)->remove == NULL));
 }
 
 static void

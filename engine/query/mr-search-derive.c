@@ -10,10 +10,20 @@ typedef struct {
   gconstpointer data;
 } Deriver;
 
-/* Narrows @search by @lesser <= @greater, and with @equal by the reverse too. */
+static MrSearchBound
+new_bound (MrExpr *expr, const MrExpr *may_be_null)
+{
+  const MrExpr *uncast = expr->kind == MR_EXPR_CAST ? mr_expr_operand (expr, 0) : expr;
+
+  return (MrSearchBound){ expr, may_be_null != NULL && (mr_expr_equal (expr, may_be_null) ||
+                                                        mr_expr_equal (uncast, may_be_null)) };
+}
+
+/* Narrows @search by @lesser <= @greater, and with @equal by the reverse too. If @may_be_null is
+ * given, its being NULL does as well. */
 static void
 add_order (const Deriver *deriver, MrExpr *lesser, MrExpr *greater, gboolean equal,
-           MrSearch *search)
+           const MrExpr *may_be_null, MrSearch *search)
 {
   MrSearchRole first = deriver->find_role (lesser, deriver->data);
   MrSearchRole second = deriver->find_role (greater, deriver->data);
@@ -21,17 +31,32 @@ add_order (const Deriver *deriver, MrExpr *lesser, MrExpr *greater, gboolean equ
   if (first == MR_ROLE_NONE || second == MR_ROLE_NONE || first == second)
     return;
 
-  MrExpr *key = first == MR_ROLE_KEY ? lesser : greater;
-  MrExpr *probe = first == MR_ROLE_KEY ? greater : lesser;
+  MrSearchBound key = new_bound (first == MR_ROLE_KEY ? lesser : greater, may_be_null);
+  MrSearchBound probe = new_bound (first == MR_ROLE_KEY ? greater : lesser, may_be_null);
 
-  if (equal || (key == lesser && search->low == NULL)) {
-    search->low = key;
-    search->probe_high = probe;
+  if (may_be_null != NULL && !key.is_open && !probe.is_open)
+    return;
+  if (equal || (first == MR_ROLE_KEY && search->rows.low.expr == NULL)) {
+    search->rows.low = key;
+    search->probe.high = probe;
   }
-  if (equal || (key == greater && search->high == NULL)) {
-    search->high = key;
-    search->probe_low = probe;
+  if (equal || (second == MR_ROLE_KEY && search->rows.high.expr == NULL)) {
+    search->rows.high = key;
+    search->probe.low = probe;
   }
+}
+
+static void
+add_comparison (const Deriver *deriver, const MrExpr *condition, const MrExpr *may_be_null,
+                MrSearch *search)
+{
+  MrExpr **operands = (MrExpr **) condition->operands.items;
+  gboolean equal = mr_expr_is_call (condition, "=");
+
+  if (equal || mr_expr_is_call (condition, "<") || mr_expr_is_call (condition, "<="))
+    add_order (deriver, operands[0], operands[1], equal, may_be_null, search);
+  else if (mr_expr_is_call (condition, ">") || mr_expr_is_call (condition, ">="))
+    add_order (deriver, operands[1], operands[0], FALSE, may_be_null, search);
 }
 
 static void
@@ -43,20 +68,37 @@ add_condition (const Deriver *deriver, const MrExpr *condition, MrSearch *search
     mr_foreach (MrExpr, operand, &condition->operands)
       add_condition (deriver, operand, search);
   } else if (mr_expr_is_call (condition, "BETWEEN")) {
-    add_order (deriver, operands[1], operands[0], FALSE, search);
-    add_order (deriver, operands[0], operands[2], FALSE, search);
-  } else if (mr_expr_is_call (condition, "<") || mr_expr_is_call (condition, "<=") ||
-             mr_expr_is_call (condition, "=")) {
-    add_order (deriver, operands[0], operands[1], mr_expr_is_call (condition, "="), search);
-  } else if (mr_expr_is_call (condition, ">") || mr_expr_is_call (condition, ">=")) {
-    add_order (deriver, operands[1], operands[0], FALSE, search);
+    add_order (deriver, operands[1], operands[0], FALSE, NULL, search);
+    add_order (deriver, operands[0], operands[2], FALSE, NULL, search);
+  } else if (mr_expr_is_call (condition, "OR") && condition->operands.len == 2) {
+    /* ts < valid_to OR valid_to IS NULL */
+    for (guint i = 0; i < 2; i++)
+      if (mr_expr_is_call (operands[i], "IS NULL"))
+        add_comparison (deriver, operands[1 - i], mr_expr_operand (operands[i], 0), search);
+  } else {
+    add_comparison (deriver, condition, NULL, search);
   }
+}
+
+static gboolean
+is_narrow (const MrSearch *search)
+{
+  return search->rows.low.expr != NULL && search->rows.high.expr != NULL;
+}
+
+gboolean
+mr_searches_are_narrow (const MrList *searches)
+{
+  mr_foreach (MrSearch, search, searches)
+    if (!is_narrow (search))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean
 keep (const Deriver *deriver, const MrSearch *search, MrList *searches)
 {
-  if (search->low == NULL && search->high == NULL)
+  if (search->rows.low.expr == NULL && search->rows.high.expr == NULL)
     return FALSE;
 
   mr_list_add (deriver->plan->arena, searches,
@@ -80,7 +122,7 @@ derive_alternatives (const Deriver *deriver, const MrExpr *condition)
 
     if (is_list)
       add_order (deriver, mr_expr_operand (condition, 0), mr_expr_operand (condition, i), TRUE,
-                 &search);
+                 NULL, &search);
     else
       add_condition (deriver, mr_expr_operand (condition, i), &search);
     if (!keep (deriver, &search, &searches))
@@ -102,7 +144,7 @@ mr_search_derive (MrPlan *plan, const MrList *conditions, MrRoleFinder find_role
 
   /* A range with one open end is the last resort. */
   mr_foreach (MrExpr, condition, conditions)
-    if (searches.len == 0 && (search.low == NULL || search.high == NULL))
+    if (searches.len == 0 && !is_narrow (&search))
       searches = derive_alternatives (&deriver, condition);
   if (searches.len == 0)
     keep (&deriver, &search, &searches);

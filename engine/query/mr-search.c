@@ -1,28 +1,62 @@
-/* The index behind searches: rows sorted by their low key, read as a balanced tree in which each
- * node knows the row with the greatest high key under it. */
+/* The index behind searches. Rows are grouped by the hash of their equal keys, and each group is
+ * sorted by its low key and read as a balanced tree, in which each node knows the row with the
+ * greatest high key under it. */
 
 #include "query/mr-search.h"
 
+#include "function/mr-function-private.h"
 #include "store/mr-spool.h"
 
+/* An end of a range that excludes nothing, where a plain NULL excludes everything. */
+#define UNBOUNDED ((MrValue){ MR_TYPE_NULL, .scale = 1 })
+
+/* What each search adds to a collected row, and to the arguments of a probe. */
+enum {
+  GROUP,
+  LOW,
+  HIGH,
+  N_PARTS,
+};
+
 typedef struct {
-  const MrSearch *search;
+  guint group;
+  guint row;
+  guint greatest;   /* a row */
+  guint n_in_group; /* in its first node */
+} Node;
+
+typedef struct {
   const MrSpool *rows;
-  guint low_column; /* high follows it */
-  GArray *order;    /* guint: the rows whose keys are not NULL */
-  guint *greatest;  /* one row for each position in order */
+  guint first_part;   /* a column */
+  GArray *nodes;      /* Node */
+  GHashTable *starts; /* from a group to its first Node */
 } Tree;
 
 typedef struct {
-  guint n_columns; /* the keys come after these */
+  guint n_columns; /* the parts come after these */
   MrSpool *rows;
   Tree *trees;
   guint n_trees;
 } Index;
 
 typedef struct {
+  const Node *start;
+  guint length;
+} Subtree;
+
+/* Finds candidates one at a time, since EXISTS wants only the first. */
+typedef struct {
+  const Tree *tree;
+  const MrValue *probe;
+  Subtree unseen;
+  Subtree pending[sizeof (guint) * CHAR_BIT]; /* those whose lower half is being read */
+  guint n_pending;
+} Walk;
+
+typedef struct {
   const Index *index;
-  GArray *rows; /* guint */
+  Walk walk;
+  GArray *rows; /* guint: with several trees, the candidates of all */
   guint next;
 } Cursor;
 
@@ -33,92 +67,144 @@ clear_index (gpointer data)
 
   g_clear_pointer (&index->rows, mr_spool_free);
   for (guint i = 0; i < index->n_trees; i++) {
-    g_clear_pointer (&index->trees[i].order, g_array_unref);
-    g_clear_pointer (&index->trees[i].greatest, g_free);
+    g_clear_pointer (&index->trees[i].nodes, g_array_unref);
+    g_clear_pointer (&index->trees[i].starts, g_hash_table_unref);
   }
 }
 
-static int
-compare_key (const Tree *tree, guint row, guint column, const MrValue *value)
+static MrValue
+get_part (const Tree *tree, guint row, guint part)
 {
-  MrValue key = mr_spool_get (tree->rows, row, column);
+  return mr_spool_get (tree->rows, row, tree->first_part + part);
+}
 
-  return mr_value_compare (&key, value);
+static gboolean
+excludes_everything (MrValue bound)
+{
+  return mr_value_is_null (&bound) && bound.scale != UNBOUNDED.scale;
+}
+
+static gboolean
+reaches (MrValue high, MrValue low)
+{
+  return mr_value_is_null (&high) || mr_value_is_null (&low) || mr_value_compare (&high, &low) >= 0;
 }
 
 static int
-compare_rows (const Tree *tree, guint one, guint other, guint column)
+compare_bounds (const Tree *tree, guint one_row, guint other_row, guint part)
 {
-  MrValue key = mr_spool_get (tree->rows, other, column);
+  MrValue one = get_part (tree, one_row, part);
+  MrValue other = get_part (tree, other_row, part);
 
-  return compare_key (tree, one, column, &key);
+  if (mr_value_is_null (&one) || mr_value_is_null (&other))
+    return (mr_value_is_null (&one) - mr_value_is_null (&other)) * (part == HIGH ? 1 : -1);
+  return mr_value_compare (&one, &other);
 }
 
 static int
-compare_for_order (gconstpointer a, gconstpointer b, gpointer data)
+compare_nodes (gconstpointer a, gconstpointer b, gpointer tree)
 {
-  const Tree *tree = data;
+  const Node *one = a;
+  const Node *other = b;
 
-  return compare_rows (tree, *(const guint *) a, *(const guint *) b,
-                       tree->low_column + (tree->search->low == NULL));
+  return one->group != other->group ? MR_COMPARE (one->group, other->group)
+                                    : compare_bounds (tree, one->row, other->row, LOW);
 }
 
-/* Fills in the node for the positions [start, end), and returns its row. */
+static const Node *
+root_of (Subtree subtree)
+{
+  return subtree.start + subtree.length / 2;
+}
+
+static Subtree
+lower_half (Subtree subtree)
+{
+  return (Subtree){ subtree.start, subtree.length / 2 };
+}
+
+static Subtree
+upper_half (Subtree subtree)
+{
+  return (Subtree){ root_of (subtree) + 1, (subtree.length - 1) / 2 };
+}
+
 static guint
-find_greatest (Tree *tree, guint start, guint end)
+find_greatest (const Tree *tree, Subtree subtree)
 {
-  guint middle = start + (end - start) / 2;
-  guint greatest = g_array_index (tree->order, guint, middle);
-  const guint halves[2][2] = { { start, middle }, { middle + 1, end } };
+  const Subtree halves[] = { lower_half (subtree), upper_half (subtree) };
+  Node *root = (Node *) root_of (subtree);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (halves); i++) {
-    guint row =
-        halves[i][0] < halves[i][1] ? find_greatest (tree, halves[i][0], halves[i][1]) : greatest;
+  root->greatest = root->row;
+  for (gsize i = 0; i < G_N_ELEMENTS (halves) && halves[i].length > 0; i++) {
+    guint row = find_greatest (tree, halves[i]);
 
-    if (compare_rows (tree, row, greatest, tree->low_column + 1) > 0)
-      greatest = row;
+    if (compare_bounds (tree, row, root->greatest, HIGH) > 0)
+      root->greatest = row;
   }
-  return tree->greatest[middle] = greatest;
+  return root->greatest;
 }
 
 static void
 build_tree (Tree *tree, const MrSpool *rows)
 {
   tree->rows = rows;
-  tree->order = g_array_new (FALSE, FALSE, sizeof (guint));
-  for (guint row = 0; row < mr_spool_get_n_rows (rows); row++)
-    if ((tree->search->low == NULL ||
-         mr_spool_get (rows, row, tree->low_column).kind != MR_TYPE_NULL) &&
-        (tree->search->high == NULL ||
-         mr_spool_get (rows, row, tree->low_column + 1).kind != MR_TYPE_NULL))
-      g_array_append_val (tree->order, row);
+  tree->nodes = g_array_new (FALSE, FALSE, sizeof (Node));
+  tree->starts = g_hash_table_new (NULL, NULL);
+  for (guint row = 0; row < mr_spool_get_n_rows (rows); row++) {
+    Node node = { (guint) get_part (tree, row, GROUP).number, row };
 
-  g_array_sort_with_data (tree->order, compare_for_order, tree);
-  tree->greatest = g_new (guint, tree->order->len);
-  if (tree->search->high != NULL && tree->order->len > 0)
-    find_greatest (tree, 0, tree->order->len);
+    if (!excludes_everything (get_part (tree, row, LOW)) &&
+        !excludes_everything (get_part (tree, row, HIGH)))
+      g_array_append_val (tree->nodes, node);
+  }
+  g_array_sort_with_data (tree->nodes, compare_nodes, tree);
+
+  for (guint start = 0; start < tree->nodes->len;) {
+    Node *first = &g_array_index (tree->nodes, Node, start);
+
+    while (start + first->n_in_group < tree->nodes->len &&
+           first[first->n_in_group].group == first->group)
+      first->n_in_group++;
+    find_greatest (tree, (Subtree){ first, first->n_in_group });
+    g_hash_table_insert (tree->starts, GUINT_TO_POINTER (first->group), first);
+    start += first->n_in_group;
+  }
 }
 
-/* @probe is the low and then the high probe. */
 static void
-search_tree (const Tree *tree, guint start, guint end, const MrValue *probe, GArray *found)
+begin_walk (Walk *walk, const Tree *tree, const MrValue *probe)
 {
-  gboolean has_high = tree->search->high != NULL;
+  const Node *first =
+      g_hash_table_lookup (tree->starts, GUINT_TO_POINTER ((guint) probe[GROUP].number));
 
-  while (start < end) {
-    guint middle = start + (end - start) / 2;
-    guint row = g_array_index (tree->order, guint, middle);
+  walk->tree = tree;
+  walk->probe = probe;
+  if (first != NULL && !excludes_everything (probe[LOW]) && !excludes_everything (probe[HIGH]))
+    walk->unseen = (Subtree){ first, first->n_in_group };
+}
 
-    if (has_high && compare_key (tree, tree->greatest[middle], tree->low_column + 1, &probe[0]) < 0)
-      return;
+static gboolean
+find_candidate (Walk *walk, guint *row)
+{
+  const Tree *tree = walk->tree;
 
-    search_tree (tree, start, middle, probe, found);
-    if (tree->search->low != NULL && compare_key (tree, row, tree->low_column, &probe[1]) > 0)
-      return;
-    if (!has_high || compare_key (tree, row, tree->low_column + 1, &probe[0]) >= 0)
-      g_array_append_val (found, row);
-    start = middle + 1;
-  }
+  do {
+    while (walk->unseen.length > 0 &&
+           reaches (get_part (tree, root_of (walk->unseen)->greatest, HIGH), walk->probe[LOW])) {
+      walk->pending[walk->n_pending++] = walk->unseen;
+      walk->unseen = lower_half (walk->unseen);
+    }
+    if (walk->n_pending == 0)
+      return FALSE;
+
+    Subtree next = walk->pending[--walk->n_pending];
+    *row = root_of (next)->row;
+    walk->unseen = upper_half (next);
+    if (!reaches (walk->probe[HIGH], get_part (tree, *row, LOW)))
+      return FALSE;
+  } while (!reaches (get_part (tree, *row, HIGH), walk->probe[LOW]));
+  return TRUE;
 }
 
 static gboolean
@@ -159,10 +245,72 @@ finish_index (MrCall *call, gconstpointer state, MrArena *scratch, MrValue *resu
   return TRUE;
 }
 
-static void
-add_or_null (MrPlan *plan, MrList *arguments, MrExpr *expr)
+/* The second argument says whether NULL is unbounded. So is a failure, which is then reported only
+ * if the condition itself meets it. */
+MR_LAZY (compute_bound)
 {
-  mr_list_add (plan->arena, arguments, expr != NULL ? expr : mr_expr_null (plan));
+  MrValue is_open;
+
+  if (!arguments->get (arguments, 1, &is_open, error))
+    return FALSE;
+
+  g_autoptr (GError) failure = NULL;
+  if (!arguments->get (arguments, 0, result, &failure))
+    *result = UNBOUNDED;
+  else if (mr_value_is_null (result))
+    *result = is_open.boolean ? UNBOUNDED : MR_VALUE_NULL;
+  return TRUE;
+}
+
+static MrExpr *
+new_bound (MrPlan *plan, MrSearchBound bound)
+{
+  static const MrFunction function = { "bound", .max_arguments = 2,
+                                       .flags = MR_FUNCTION_STABLE | MR_FUNCTION_NEVER_FAILS,
+                                       .resolve = resolve_to_flag, .lazy = compute_bound };
+  MrType flag = mr_type_of (MR_TYPE_BOOLEAN);
+
+  if (bound.expr == NULL)
+    return mr_expr_constant (plan, UNBOUNDED, flag, MR_NO_SPAN);
+  return mr_expr_call (
+      plan, &function,
+      mr_list_of (plan, bound.expr,
+                  mr_expr_constant (plan, mr_value_boolean (bound.is_open), flag, MR_NO_SPAN)),
+      MR_NO_SPAN);
+}
+
+MR_SCALAR (hash_keys)
+{
+  GString *bytes = g_string_truncate (call->data, 0);
+
+  for (guint i = 0; i < call->n_arguments; i++)
+    mr_value_append_key (&arguments[i], bytes);
+
+  /* FNV-1a, since g_string_hash() gives many small numbers the same hash. */
+  guint32 hash = 2166136261U;
+  for (gsize i = 0; i < bytes->len; i++)
+    hash = (hash ^ (guint8) bytes->str[i]) * 16777619U;
+  return mr_give (result, mr_value_integer (hash));
+}
+
+static gboolean
+resolve_hash (MrCall *call, GError **error)
+{
+  call->result = mr_type_number (18, 0);
+  call->data = mr_arena_new_string (call->arena);
+  return TRUE;
+}
+
+static void
+add_parts (MrPlan *plan, const MrSearchSide *side, MrList *arguments)
+{
+  static const MrFunction hash = { "hash keys", .max_arguments = MR_ANY_COUNT,
+                                   .flags = MR_FUNCTION_NEVER_FAILS | MR_FUNCTION_TAKES_NULL,
+                                   .resolve = resolve_hash, .scalar = hash_keys };
+
+  mr_list_add (plan->arena, arguments, mr_expr_call (plan, &hash, side->keys, MR_NO_SPAN));
+  mr_list_add (plan->arena, arguments, new_bound (plan, side->low));
+  mr_list_add (plan->arena, arguments, new_bound (plan, side->high));
 }
 
 MrExpr *
@@ -180,9 +328,8 @@ mr_search_collect (MrPlan *plan, const MrList *searches, const MrList *columns)
   mr_foreach (MrColumn, column, columns)
     mr_list_add (plan->arena, &arguments, mr_expr_column (plan, column, MR_NO_SPAN));
   mr_foreach (MrSearch, search, searches) {
-    index->trees[index->n_trees++] = (Tree){ search, .low_column = arguments.len };
-    add_or_null (plan, &arguments, search->low);
-    add_or_null (plan, &arguments, search->high);
+    index->trees[index->n_trees++].first_part = arguments.len;
+    add_parts (plan, &search->rows, &arguments);
   }
 
   MrExpr *expr = mr_expr_aggregate (plan, &collect, arguments, MR_NO_SPAN);
@@ -204,22 +351,38 @@ open_cursor (MrCall *call, const MrValue *arguments, MrEnv *env, MrArena *arena,
   const Index *index = call->data;
   Cursor *cursor = mr_arena_new0 (arena, Cursor, 1);
 
+  *result = cursor;
   cursor->index = index;
-  cursor->rows = mr_arena_adopt (arena, g_array_new (FALSE, FALSE, sizeof (guint)),
-                                 (GDestroyNotify) g_array_unref);
-  for (gsize i = 0; i < index->n_trees && !mr_value_is_null (&arguments[0]); i++) {
-    const Tree *tree = &index->trees[i];
-    const MrValue *probe = &arguments[1 + 2 * i];
-
-    if ((tree->search->high == NULL || !mr_value_is_null (&probe[0])) &&
-        (tree->search->low == NULL || !mr_value_is_null (&probe[1])))
-      search_tree (tree, 0, tree->order->len, probe, cursor->rows);
+  if (mr_value_is_null (&arguments[0]))
+    return TRUE;
+  if (index->n_trees == 1) {
+    begin_walk (&cursor->walk, index->trees, &arguments[1]);
+    return TRUE;
   }
 
-  /* Several alternatives can find one row. */
-  if (index->n_trees > 1)
-    g_array_sort (cursor->rows, compare_row_numbers);
-  *result = cursor;
+  cursor->rows = mr_arena_adopt (arena, g_array_new (FALSE, FALSE, sizeof (guint)),
+                                 (GDestroyNotify) g_array_unref);
+  for (gsize i = 0; i < index->n_trees; i++) {
+    cursor->walk.unseen.length = cursor->walk.n_pending = 0;
+    begin_walk (&cursor->walk, &index->trees[i], &arguments[1 + N_PARTS * i]);
+    for (guint row; find_candidate (&cursor->walk, &row);)
+      g_array_append_val (cursor->rows, row);
+  }
+  g_array_sort (cursor->rows, compare_row_numbers);
+  return TRUE;
+}
+
+/* Several alternatives can find one row. */
+static gboolean
+take_distinct (Cursor *cursor, guint *row)
+{
+  if (cursor->next == cursor->rows->len)
+    return FALSE;
+
+  *row = g_array_index (cursor->rows, guint, cursor->next);
+  while (cursor->next < cursor->rows->len &&
+         g_array_index (cursor->rows, guint, cursor->next) == *row)
+    cursor->next++;
   return TRUE;
 }
 
@@ -227,15 +390,13 @@ static gboolean
 next_row (gpointer data, MrArena *row_arena, MrValue *row, gboolean *found, GError **error)
 {
   Cursor *cursor = data;
+  guint number;
 
-  *found = cursor->next < cursor->rows->len;
+  *found = cursor->rows != NULL ? take_distinct (cursor, &number)
+                                : find_candidate (&cursor->walk, &number);
   if (!*found)
     return TRUE;
 
-  guint number = g_array_index (cursor->rows, guint, cursor->next);
-  while (cursor->next < cursor->rows->len &&
-         g_array_index (cursor->rows, guint, cursor->next) == number)
-    cursor->next++;
   for (guint column = 0; column < cursor->index->n_columns; column++)
     row[column] = mr_spool_get (cursor->index->rows, number, column);
   return TRUE;
@@ -249,10 +410,8 @@ mr_search_probe (MrPlan *plan, const MrList *searches, const MrExpr *collect, Mr
                                     .resolve = resolve_to_flag, .table = &table };
   MrList arguments = mr_list_of (plan, collected);
 
-  mr_foreach (MrSearch, search, searches) {
-    add_or_null (plan, &arguments, search->probe_low);
-    add_or_null (plan, &arguments, search->probe_high);
-  }
+  mr_foreach (MrSearch, search, searches)
+    add_parts (plan, &search->probe, &arguments);
 
   MrExpr *expr = mr_expr_call (plan, &probe, arguments, MR_NO_SPAN);
   if (expr != NULL)

@@ -6,12 +6,21 @@
 
 #include "query/mr-plan.h"
 
-/* The rows with low <= probe_high and high >= probe_low. Either pair may be NULL. */
 typedef struct {
-  MrExpr *low; /* these two read the searched rows */
-  MrExpr *high;
-  MrExpr *probe_low; /* and these two the row that looks for them */
-  MrExpr *probe_high;
+  MrExpr *expr;     /* NULL for no bound */
+  gboolean is_open; /* a NULL value is no bound either */
+} MrSearchBound;
+
+typedef struct {
+  MrList keys; /* MrExpr */
+  MrSearchBound low;
+  MrSearchBound high;
+} MrSearchSide;
+
+/* The rows that have the keys of the probe, and whose range overlaps its range. */
+typedef struct {
+  MrSearchSide rows;
+  MrSearchSide probe;
 } MrSearch;
 
 typedef enum {
@@ -25,6 +34,9 @@ typedef MrSearchRole (*MrRoleFinder) (const MrExpr *expr, gconstpointer data);
 /* The MrSearch whose rows together include all that meet @conditions; empty if there are none. */
 MrList mr_search_derive (MrPlan *plan, const MrList *conditions, MrRoleFinder find_role,
                          gconstpointer data);
+
+/* TRUE if each of @searches is bounded at both ends, and so finds few of the rows. */
+gboolean mr_searches_are_narrow (const MrList *searches);
 
 /* An aggregate that indexes the rows of @columns (MrColumn) for @searches. */
 MrExpr *mr_search_collect (MrPlan *plan, const MrList *searches, const MrList *columns);

@@ -53,18 +53,15 @@ mark_shared (MrRel *reader, guint depth)
   }
 }
 
-/* The probes are read by the operator above. */
 static void
-mark_search (const MrSearch *search, guint depth)
+mark_search_side (const MrSearchSide *side, guint depth)
 {
-  if (search->low != NULL) {
-    mark_expr (search->low, depth);
-    mark_expr (search->probe_high, depth - 1);
-  }
-  if (search->high != NULL) {
-    mark_expr (search->high, depth);
-    mark_expr (search->probe_low, depth - 1);
-  }
+  mr_foreach (MrExpr, key, &side->keys)
+    mark_expr (key, depth);
+  if (side->low.expr != NULL)
+    mark_expr (side->low.expr, depth);
+  if (side->high.expr != NULL)
+    mark_expr (side->high.expr, depth);
 }
 
 static void
@@ -94,8 +91,10 @@ mark_rel (MrRel *rel, guint depth)
       mark_rel (rel->join.right, depth + 1);
     break;
   case MR_REL_SEARCH:
-    mr_foreach (MrSearch, search, &rel->items)
-      mark_search (search, depth);
+    mr_foreach (MrSearch, search, &rel->items) {
+      mark_search_side (&search->rows, depth);
+      mark_search_side (&search->probe, depth - 1); /* read by the operator above */
+    }
     break;
   case MR_REL_RECURSION:
     mark_columns (&rel->items, depth);

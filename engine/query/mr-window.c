@@ -153,6 +153,48 @@ mr_window_pick (MrPlan *plan, const MrExpr *call, gboolean ignores_nulls, gboole
                &window, aggregation->unit);
 }
 
+/* Here the frame keeps only the values that no later one beats, so its first is the extreme. */
+MR_AGGREGATE_ADD (enter_contest)
+{
+  Frame *frame = state;
+
+  while (frame->values != NULL && frame->values->len > frame->first &&
+         mr_value_compare (&arguments[0],
+                           &g_array_index (frame->values, MrValue, frame->values->len - 1)) *
+                 call->function->variant >
+             0)
+    g_array_set_size (frame->values, frame->values->len - 1);
+  return enter_frame (call, state, arguments, arena, error);
+}
+
+static void
+leave_contest (MrCall *call, gpointer state, const MrValue *arguments)
+{
+  Frame *frame = state;
+
+  if (mr_value_compare (&arguments[0], &g_array_index (frame->values, MrValue, frame->first)) == 0)
+    frame->first++;
+}
+
+MrExpr *
+mr_window_sliding_extreme (MrPlan *plan, const MrExpr *call)
+{
+  static const MrAggregate contest = { sizeof (Frame), enter_contest, leave_contest,
+                                       pick_from_frame };
+  static const MrFunction functions[] = {
+    { "sliding min", .max_arguments = 2, .resolve = resolve_pick, .variant = -1,
+      .aggregate = &contest },
+    { "sliding max", .max_arguments = 2, .resolve = resolve_pick, .variant = 1,
+      .aggregate = &contest },
+  };
+  const MrAggregation *aggregation = call->aggregation;
+  MrWindowSpec window = window_of (call, aggregation->start, aggregation->end);
+
+  return new_window (plan, &functions[aggregation->call->function->variant > 0],
+                     mr_list_of (plan, mr_expr_operand (call, 0), mr_expr_integer (plan, 1)),
+                     &window, aggregation->unit, call->span);
+}
+
 MrExpr *
 mr_window_ratio (MrPlan *plan, const MrExpr *call)
 {

@@ -20,6 +20,10 @@ MrExpr *mr_expr_last_not_null (MrPlan *plan, MrExpr *value, const MrWindowSpec *
 MrExpr *mr_window_pick (MrPlan *plan, const MrExpr *call, gboolean ignores_nulls,
                         gboolean from_last);
 
+/* @call is a window call of MIN or MAX whose frame has a moving start. SQLite's own lose their
+ * extreme once the frame holds a few hundred rows, at least in version 3.40. */
+MrExpr *mr_window_sliding_extreme (MrPlan *plan, const MrExpr *call);
+
 /* These take the value and the window of @call, and ignore its function and its frame. */
 MrExpr *mr_window_ratio (MrPlan *plan, const MrExpr *call);
 MrExpr *mr_window_true_events (MrPlan *plan, const MrExpr *call);

@@ -8,6 +8,9 @@
 /* A key with few values would draw joins away from their better, temporary indexes. */
 #define FEWEST_KEYS_IN_SAMPLE 100
 
+#define KEYS_TRIED 8
+#define MOST_ROWS_OF_A_NARROW_KEY 64
+
 static GString *
 name_index (const MrProbe *probe)
 {
@@ -97,4 +100,20 @@ mr_index_exists (MrConnection *connection, const MrProbe *probe)
   return mr_database_read (mr_connection_get_database (connection), NULL, &exists, 1,
                            "SELECT 1 FROM pragma_index_info(?)", "s", name->str) &&
          exists;
+}
+
+gboolean
+mr_index_is_narrow (MrConnection *connection, const MrProbe *probe)
+{
+  g_autoptr (GString) columns = list_key (probe);
+  g_autofree char *sql = g_strdup_printf (
+      "SELECT count(*) FROM (SELECT 1 FROM (SELECT %s FROM " MR_TABLE_NAME_FORMAT
+      " ORDER BY rid LIMIT %d) CROSS JOIN " MR_TABLE_NAME_FORMAT " USING (%s) LIMIT %d)",
+      columns->str, probe->key.id, KEYS_TRIED, probe->key.id, columns->str,
+      KEYS_TRIED * MOST_ROWS_OF_A_NARROW_KEY);
+  gint64 n_rows;
+
+  return mr_index_exists (connection, probe) &&
+         mr_database_read (mr_connection_get_database (connection), NULL, &n_rows, 1, sql, "") &&
+         n_rows < (gint64) KEYS_TRIED * MOST_ROWS_OF_A_NARROW_KEY;
 }

@@ -17,3 +17,6 @@ gboolean mr_index_ensure (MrConnection *connection, const MrProbe *probe, GError
 gboolean mr_index_consider (MrConnection *connection, const MrProbe *probe, GError **error);
 
 gboolean mr_index_exists (MrConnection *connection, const MrProbe *probe);
+
+/* TRUE if it exists, and its keys have few rows each, as far as a sample shows. */
+gboolean mr_index_is_narrow (MrConnection *connection, const MrProbe *probe);
