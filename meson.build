@@ -14,6 +14,7 @@ config = configuration_data()
 config.set_quoted('APP_ID', app_id)
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
 config.set_quoted('LOCALEDIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('PROGRAM_BUILD_FOLDER', meson.project_build_root() / 'app')
 configure_file(output: 'config.h', configuration: config)
 
 add_project_arguments(
@@ -41,7 +42,7 @@ add_project_arguments(
   language: 'c',
 )
 
-gio_dep = dependency('gio-2.0', version: '>= 2.74')
+gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 sqlite_dep = dependency('sqlite3', version: '>= 3.40')
 math_dep = cc.find_library('m')
 
@@ -55,6 +56,6 @@ root_include = include_directories('.')
 subdir('engine')
 subdir('resources')
 subdir('ui')
-subdir('app')
 subdir('po')
+subdir('app')
 subdir('tests')

@@ -22,10 +22,11 @@ millrace_cli = executable(
     'cli/mr-run-options.c',
     'cli/mr-run.c',
     'cli/mr-terminal-text.c',
+    'mr-locale.c',
     'mr-signals.c',
   ),
   dependencies: engine_dep,
-  link_depends: javascript_host,
+  link_depends: [catalogs, javascript_host],
   install: true,
 )
 
@@ -37,8 +38,8 @@ app_schema = custom_target(
 
 millrace_app = executable(
   'millrace',
-  files('desktop/main.c', 'mr-signals.c'),
+  files('desktop/main.c', 'mr-locale.c', 'mr-signals.c'),
   dependencies: ui_dep,
-  link_depends: [app_schema, javascript_host],
+  link_depends: [app_schema, catalogs, javascript_host],
   install: true,
 )

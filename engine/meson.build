@@ -19,9 +19,17 @@ subdir('project')
 
 engine_include = include_directories('.')
 
+message_list = custom_target(
+  output: 'mr-message-list.h',
+  input: engine_sources,
+  command: [find_program('../build-aux/list-messages'), '@INPUT@'],
+  capture: true,
+)
+
 engine_library = static_library(
   'millrace-engine',
   engine_sources,
+  message_list,
   include_directories: [root_include, engine_include],
   dependencies: [gio_dep, sqlite_dep, math_dep, dependency('icu-i18n'), dependency('icu-uc'), lazy_deps],
 )

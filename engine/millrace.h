@@ -16,4 +16,5 @@
 #include "mr-result.h"
 #include "mr-script.h"
 #include "mr-session.h"
+#include "mr-translate.h"
 #include "mr-type.h"

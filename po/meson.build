@@ -1,1 +1,2 @@
-import('i18n').gettext('millrace', preset: 'glib')
+translations = import('i18n').gettext('millrace', preset: 'glib', args: '--add-location=file')
+catalogs = translations[0]

@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
-#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -12,6 +11,7 @@
 #include "mr-diagnostic.h"
 #include "mr-export-command.h"
 #include "mr-import-command.h"
+#include "mr-locale.h"
 #include "mr-signals.h"
 
 typedef MrExitStatus (*Command) (gconstpointer options, GCancellable *cancellable);
@@ -195,10 +195,7 @@ main (int argc, char **argv)
 {
   occupy_standard_streams ();
   (void) signal (SIGPIPE, SIG_IGN);
-  (void) setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
+  mr_locale_init ();
   g_set_print_handler (print_as_is);
   g_log_writer_default_set_use_stderr (TRUE);
   return (int) dispatch (argc > 0 ? argv + 1 : argv);

@@ -27,7 +27,9 @@ print_line (const char *before, const char *text)
 void
 mr_complain (const char *message)
 {
-  print_line ("millrace-cli: ", message);
+  g_autofree char *local = mr_translate (message);
+
+  print_line ("millrace-cli: ", local);
 }
 
 static void
@@ -144,10 +146,11 @@ mr_report_error (MrInput *input, const MrStatement *statement, const GError *err
 {
   MrPosition position = mr_error_get_position (error);
   MrSpan span = mr_error_get_span (error);
+  g_autofree char *message = mr_translate (error->message);
 
   /* Translators: a vendor code, a SQLSTATE and a message. */
   g_autofree char *text = g_strdup_printf (_ ("error %s (%s): %s"), mr_error_get_code (error),
-                                           mr_error_get_sqlstate (error), error->message);
+                                           mr_error_get_sqlstate (error), message);
 
   print_located (input, position, text);
   gsize offset = MIN (span.start, statement->size);
@@ -163,7 +166,8 @@ void
 mr_report_notices (const MrInput *input, const MrStatement *statement, const MrResult *result)
 {
   for (const char *const *notice = mr_result_get_notices (result); *notice != NULL; notice++) {
-    g_autofree char *text = g_strdup_printf (_ ("notice: %s"), *notice);
+    g_autofree char *message = mr_translate (*notice);
+    g_autofree char *text = g_strdup_printf (_ ("notice: %s"), message);
 
     print_located (input, statement->position, text);
   }

@@ -74,8 +74,10 @@ write_failure (const MrFormat *format, MrOutput *output, const MrStatement *stat
 {
   if (error->domain == MR_IMPORT_ERROR) {
     g_autofree char *cause = error->message;
+    const char *remedy = remedies[error->code];
 
-    error->message = g_strjoin (" ", cause, _ (remedies[error->code]), NULL);
+    error->message =
+        g_strjoin (" ", cause, format->write_error != NULL ? remedy : _ (remedy), NULL);
   }
   if (format->write_error != NULL)
     format->write_error (output, statement, error);

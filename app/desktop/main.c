@@ -1,9 +1,6 @@
 /* millrace [FOLDER|FILE.sql] */
 
-#include <glib/gi18n.h>
-#include <locale.h>
-
-#include "config.h"
+#include "mr-locale.h"
 #include "mr-signals.h"
 #include "window/mr-application.h"
 
@@ -16,10 +13,7 @@ on_signal (int number, gpointer application)
 int
 main (int argc, char **argv)
 {
-  (void) setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
+  mr_locale_init ();
   g_set_application_name ("Millrace");
 
   g_autoptr (MrApplication) application = mr_application_new ();

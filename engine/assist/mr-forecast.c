@@ -41,8 +41,9 @@ join (MrArena *arena, const MrList *items)
   const char *text = items->len > 0 ? items->items[0] : "";
 
   for (guint i = 1; i < items->len; i++)
-    text = mr_arena_printf (arena, i + 1 < items->len ? _ ("%s, %s") : _ ("%s and %s"), text,
-                            (const char *) items->items[i]);
+    /* Translators: the last two items of a list, as in "Monday and Friday". */
+    text = mr_arena_printf (arena, i + 1 < items->len ? gettext ("%s, %s") : gettext ("%s and %s"),
+                            text, (const char *) items->items[i]);
   return text;
 }
 
@@ -60,10 +61,12 @@ list_values (MrArena *arena, int field, guint64 values)
     while (values >> (last + 1) & 1)
       last++;
     if (field == HOUR)
-      mr_list_add (arena, &items, mr_arena_printf (arena, _ ("%02d:00 to %02d:59"), first, last));
+      mr_list_add (arena, &items,
+                   mr_arena_printf (arena, gettext ("%02d:00 to %02d:59"), first, last));
     else if (last - first >= 2)
       mr_list_add (arena, &items,
-                   mr_arena_printf (arena, _ ("%s to %s"), name_value (arena, field, first),
+                   /* Translators: a range of days or months, as in "Monday to Friday". */
+                   mr_arena_printf (arena, gettext ("%s to %s"), name_value (arena, field, first),
                                     name_value (arena, field, last)));
     else
       mr_list_add (arena, &items, name_value (arena, field, last = first));
@@ -93,7 +96,7 @@ describe_interval (MrArena *arena, GTimeSpan interval)
   guint seconds = (guint) (interval / G_TIME_SPAN_SECOND);
 
   if (interval == G_TIME_SPAN_HOUR || interval == G_TIME_SPAN_MINUTE)
-    return hours == 1 ? _ ("Every hour") : _ ("Every minute");
+    return hours == 1 ? gettext ("Every hour") : gettext ("Every minute");
   if (interval % G_TIME_SPAN_HOUR == 0)
     return mr_arena_printf (arena, ngettext ("Every %u hour", "Every %u hours", hours), hours);
   if (interval % G_TIME_SPAN_MINUTE == 0)
@@ -120,18 +123,21 @@ describe_times (MrArena *arena, const MrCron *cron)
     for (int time = 0; time < 24 * 60; time++)
       if ((cron->values[HOUR] >> (time / 60) & cron->values[MINUTE] >> (time % 60) & 1) != 0)
         mr_list_add (arena, &times, mr_arena_printf (arena, "%02d:%02d", time / 60, time % 60));
-    return mr_arena_printf (arena, _ ("At %s"), join (arena, &times));
+    /* Translators: times of day, as in "At 09:00 and 17:00". */
+    return mr_arena_printf (arena, gettext ("At %s"), join (arena, &times));
   }
   if (cron->values[MINUTE] == 1 && hour_step != 0)
-    return mr_arena_printf (arena, _ ("%s, on the hour"),
+    /* Translators: %s is "Every 2 hours" or the like. */
+    return mr_arena_printf (arena, gettext ("%s, on the hour"),
                             describe_interval (arena, hour_step * G_TIME_SPAN_HOUR));
 
   const char *minutes = minute_step != 0
                             ? describe_interval (arena, minute_step * G_TIME_SPAN_MINUTE)
-                            : mr_arena_printf (arena, _ ("At minute %s of each hour"),
+                            : mr_arena_printf (arena, gettext ("At minute %s of each hour"),
                                                list_values (arena, MINUTE, cron->values[MINUTE]));
   return hour_step == 1 ? minutes
-                        : mr_arena_printf (arena, _ ("%s from %s"), minutes,
+                        /* Translators: as in "Every 5 minutes" from "09:00 to 17:59". */
+                        : mr_arena_printf (arena, gettext ("%s from %s"), minutes,
                                            list_values (arena, HOUR, cron->values[HOUR]));
 }
 
@@ -147,17 +153,19 @@ describe_days (MrArena *arena, const MrCron *cron)
     return NULL;
   if (!all_dates && cron->values[DAY] != 0)
     mr_list_add (arena, &parts,
-                 mr_arena_printf (arena, _ ("on day %s of the month"),
+                 mr_arena_printf (arena, gettext ("on day %s of the month"),
                                   list_values (arena, DAY, cron->values[DAY])));
   if (!all_dates && cron->last_day)
-    mr_list_add (arena, &parts, _ ("on the last day of the month"));
+    mr_list_add (arena, &parts, gettext ("on the last day of the month"));
   if (!all_weekdays && cron->values[WEEKDAY] != 0)
-    mr_list_add (
-        arena, &parts,
-        mr_arena_printf (arena, _ ("on %s"), list_values (arena, WEEKDAY, cron->values[WEEKDAY])));
+    mr_list_add (arena, &parts,
+                 /* Translators: days of the week, as in "on Monday to Friday". */
+                 mr_arena_printf (arena, gettext ("on %s"),
+                                  list_values (arena, WEEKDAY, cron->values[WEEKDAY])));
   if (!all_weekdays && cron->last_weekdays != 0)
     mr_list_add (arena, &parts,
-                 mr_arena_printf (arena, _ ("on the last %s of the month"),
+                 /* Translators: %s is a day of the week. */
+                 mr_arena_printf (arena, gettext ("on the last %s of the month"),
                                   list_values (arena, WEEKDAY, cron->last_weekdays)));
   return join (arena, &parts);
 }
@@ -165,15 +173,18 @@ describe_days (MrArena *arena, const MrCron *cron)
 static char *
 describe_cron (MrArena *arena, const MrCron *cron)
 {
-  GString *words = g_string_new (describe_times (arena, cron));
+  const char *words = describe_times (arena, cron);
   const char *days = describe_days (arena, cron);
 
   if (days != NULL || has_few_times (cron))
-    g_string_append_printf (words, ", %s", days != NULL ? days : _ ("every day"));
+    /* Translators: two items of a list, or the times and the days of a schedule. */
+    words = mr_arena_printf (arena, gettext ("%s, %s"), words,
+                             days != NULL ? days : gettext ("every day"));
   if (cron->values[MONTH] != all_values[MONTH])
-    g_string_append_printf (words, _ (", in %s"), list_values (arena, MONTH, cron->values[MONTH]));
-  g_string_append_printf (words, " (%s)", g_time_zone_get_identifier (cron->zone));
-  return g_string_free (words, FALSE);
+    /* Translators: a schedule in words, and months, as in "January to March". */
+    words = mr_arena_printf (arena, gettext ("%s, in %s"), words,
+                             list_values (arena, MONTH, cron->values[MONTH]));
+  return g_strdup_printf ("%s (%s)", words, g_time_zone_get_identifier (cron->zone));
 }
 
 static GTimeSpan
@@ -199,14 +210,15 @@ warn_of_change (MrArena *arena, const MrCron *cron, gint64 time, GStrvBuilder *w
     return;
 
   /* Translators: a date for strftime(), as in "14 March 2027". */
-  const char *date = format_time (arena, wall, _ ("%-d %B %Y"));
+  const char *date = format_time (arena, wall, gettext ("%-d %B %Y"));
   g_strv_builder_add (
       warnings,
-      mr_arena_printf (arena,
-                       after > before
-                           ? _ ("On %s the clocks go forward past %s, so that run does not happen.")
-                           : _ ("On %s the clocks go back and %s comes twice, so it runs twice."),
-                       date, format_time (arena, wall, "%H:%M")));
+      mr_arena_printf (
+          arena,
+          after > before
+              ? gettext ("On %s the clocks go forward past %s, so that run does not happen.")
+              : gettext ("On %s the clocks go back and %s comes twice, so it runs twice."),
+          date, format_time (arena, wall, "%H:%M")));
 }
 
 static void

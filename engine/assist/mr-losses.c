@@ -56,9 +56,9 @@ describe_loss (Survey *survey, const MrObject *object)
   gint64 count = 0;
 
   if (object->kind == MR_OBJECT_TASK && mr_object_get_int64 (object, MR_EDITED_BY_HAND) != 0)
-    return g_strdup_printf (_ ("The edits made on the graph to task %s"), name);
+    return g_strdup_printf (gettext ("The edits made on the graph to task %s"), name);
   if (mr_object_get_int64 (object, MR_EDITED_BY_HAND) != 0)
-    return g_strdup_printf (_ ("The edits made in the definition tab of %s"), name);
+    return g_strdup_printf (gettext ("The edits made in the definition tab of %s"), name);
   if (object->kind == MR_OBJECT_TABLE)
     mr_table_count_rows (survey->sketch->execution.connection, object->id, &count, NULL);
   else if (object->kind == MR_OBJECT_STREAM)

@@ -121,7 +121,7 @@ suggest_function (Search *search, const MrFunction *function, const char *name)
   MrSuggestion *suggestion =
       suggest (search, MR_SUGGESTION_FUNCTION, g_strdup (name), function->signature);
 
-  suggestion->help = function->help != NULL ? _ (function->help) : NULL;
+  suggestion->help = function->help != NULL ? gettext (function->help) : NULL;
   suggestion->takes_input = (function->flags & MR_FUNCTION_BARE) == 0;
 }
 

@@ -4,4 +4,5 @@ engine_sources += files(
   'mr-error.c',
   'mr-nearest.c',
   'mr-query-id.c',
+  'mr-translate.c',
 )

@@ -191,6 +191,7 @@ mr_error_set (GError **error, MrErrorKind kind, MrSpan span, const char *format,
 void
 mr_error_set_unsupported (GError **error, MrSpan span, const char *feature)
 {
+  /* Translators: %s is SQL, or a noun phrase such as "named windows". */
   mr_error_set (error, MR_ERROR_UNSUPPORTED, span, _ ("Unsupported feature: %s."), feature);
 }
 

@@ -2,9 +2,14 @@
 
 #pragma once
 
-#include <glib/gi18n-lib.h>
+#include <libintl.h>
 
 #include "mr-error.h"
+
+/* In the engine these only mark a text, which stays English until mr_translate() shows it. Text
+ * that SQL can never see, and that is not stored, calls gettext() itself. */
+#define _(text) (text)
+#define N_(text) (text)
 
 #define MR_NO_SPAN ((MrSpan){ 0, 0 })
 

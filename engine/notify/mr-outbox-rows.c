@@ -259,10 +259,9 @@ list_undelivered (MrOutbox *outbox, GPtrArray *undelivered, GError **error)
 
     /* Translators: a count, the name of an integration, and a sentence that gives the reason. */
     g_ptr_array_add (undelivered,
-                     g_strdup_printf (g_dngettext (GETTEXT_PACKAGE,
-                                                   "%d notification through %s was not sent. %s",
-                                                   "%d notifications through %s were not sent. %s",
-                                                   (gulong) count),
+                     g_strdup_printf (count == 1
+                                          ? _ ("%d notification through %s was not sent. %s")
+                                          : _ ("%d notifications through %s were not sent. %s"),
                                       count, (const char *) sqlite3_column_text (rows, 1),
                                       reason != NULL ? reason : _ ("It waits in the outbox.")));
   }

@@ -3,6 +3,20 @@
 #include "base/mr-fail.h"
 #include "schedule/mr-machine-private.h"
 
+typedef struct {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+} Seconds;
+
+/* With a decimal point in every locale. */
+static Seconds
+write_seconds (GTimeSpan span)
+{
+  Seconds seconds;
+
+  g_ascii_formatd (seconds.text, sizeof seconds.text, "%g", (double) span / G_TIME_SPAN_SECOND);
+  return seconds;
+}
+
 static gboolean
 still_exists (MrMachine *machine, const MrAttempt *attempt)
 {
@@ -202,9 +216,9 @@ set_error (MrMachine *machine, MrAttempt *attempt, const GError *error)
   if (attempt->timed_out)
     mr_error_set (
         &attempt->error, MR_ERROR_TIMEOUT, MR_NO_SPAN,
-        _ ("Statement reached its statement or warehouse timeout of %g second(s) and was "
+        _ ("Statement reached its statement or warehouse timeout of %s second(s) and was "
            "canceled. To allow more, raise USER_TASK_TIMEOUT_MS or STATEMENT_TIMEOUT_IN_SECONDS."),
-        (double) attempt->timeout / G_TIME_SPAN_SECOND);
+        write_seconds (attempt->timeout).text);
   else
     mr_error_set (&attempt->error, MR_ERROR_CANCELLED, MR_NO_SPAN,
                   _ ("The attempt was interrupted after %u committed statements: Millrace stopped "
@@ -236,8 +250,8 @@ fail (MrMachine *machine, MrAttempt *attempt, const GError *error)
     g_autoptr (MrAttempt) retry =
         mr_machine_new_attempt (machine, run, attempt->node, machine->now + delay, attempt);
 
-    mr_machine_log (machine, attempt, MR_LOG_INFO, _ ("Attempt %u follows in %g second(s)."),
-                    retry->number, (double) delay / G_TIME_SPAN_SECOND);
+    mr_machine_log (machine, attempt, MR_LOG_INFO, _ ("Attempt %u follows in %s second(s)."),
+                    retry->number, write_seconds (delay).text);
     mr_machine_add_live (machine, retry);
     return;
   }

@@ -234,12 +234,14 @@ join_numbers (const MrContainer *numbers, const char *separator)
 static char *
 describe_place (const Call *call, const MrContainer *lines, const MrContainer *callers)
 {
+  /* Translators: between line numbers. */
   g_autofree char *numbers = join_numbers (lines, _ (" or "));
   g_autofree char *caller_numbers = join_numbers (callers, ", ");
   g_autofree char *source = excerpt_line (call->body, mr_wire_get_integer (lines, 0));
   GString *place = g_string_new (call->name);
 
   if (lines->length > 0)
+    /* Translators: follows the name of a JavaScript procedure; %s is "3" or "3 or 9". */
     g_string_append_printf (place, _ (", line %s"), numbers);
   if (lines->length == 1 && *source != '\0')
     g_string_append_printf (place, _ (", at '%s'"), source);

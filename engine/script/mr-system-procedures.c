@@ -99,10 +99,8 @@ run_queries (MrExecution *execution, const MrValue *arguments, MrValue *result, 
     return FALSE;
   }
 
-  *result = mr_value_text (mr_arena_printf (execution->arena,
-                                            g_dngettext (GETTEXT_PACKAGE, "%u statement executed.",
-                                                         "%u statements executed.", queries.length),
-                                            queries.length));
+  *result = mr_value_text (mr_arena_printf (execution->arena, "%u statement%s executed.",
+                                            queries.length, queries.length == 1 ? "" : "s"));
   return TRUE;
 }
 

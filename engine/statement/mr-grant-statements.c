@@ -401,10 +401,8 @@ apply_to_all (Request *request, const MrObject *container, GError **error)
       return NULL;
     n_affected++;
   }
-  return mr_result_new_status (ngettext ("Statement executed successfully. %u object affected.",
-                                         "Statement executed successfully. %u objects affected.",
-                                         n_affected),
-                               n_affected);
+  return mr_result_new_status ("Statement executed successfully. %u object%s affected.", n_affected,
+                               n_affected == 1 ? "" : "s");
 }
 
 static MrResult *

@@ -92,8 +92,10 @@ describe_parents (const MrScene *scene, const MrTaskInfo *task, GString *line)
   if (task->resumed && root != NULL && !root->resumed && !mr_status_task_is_manual (root))
     mr_format_add_part (line, _ ("Root is suspended"));
   else if (task->finalizes != 0 && root != NULL)
+    /* Translators: %s is the root of the graph that this task cleans up after. */
     mr_format_add_part (line, _ ("Finalizes %s"), root->name);
   else if (parent != NULL)
+    /* Translators: %s is the task that this one runs after. */
     mr_format_add_part (line, _ ("After %s"), parent->name);
   else
     mr_format_add_part (line, ngettext ("After %u task", "After %u tasks", n_parents), n_parents);
@@ -103,12 +105,14 @@ static void
 describe_schedule (const char *schedule, GString *line)
 {
   g_autofree char *lower = g_ascii_strdown (schedule, -1);
+  g_autofree char *interval = mr_format_interval (schedule);
   const char *cron = strstr (lower, "cron");
 
   if (cron != NULL)
-    mr_format_add_part (line, _ ("Cron%s"), schedule + (cron - lower) + strlen ("cron"));
+    mr_format_add_part (line, "Cron%s", schedule + (cron - lower) + strlen ("cron"));
   else
-    mr_format_add_part (line, _ ("Every %s"), lower);
+    /* Translators: %s is a length of time, such as "5 minutes". */
+    mr_format_add_part (line, _ ("Every %s"), interval);
 }
 
 static void
@@ -135,8 +139,10 @@ describe_timing (const MrScene *scene, const MrNode *node, gint64 now, GString *
                                                 : _ ("Runs only when executed"));
 
   if (task->resumed && task->root_id == task->id && !scene->overview->trusted)
+    /* Translators: the schedule does not run, since the project is not trusted. */
     mr_format_add_part (line, _ ("held"));
   else if (task->next_time != 0)
+    /* Translators: the next run, after a countdown such as "0:42". */
     mr_format_add_part (line, _ ("next in %s"), countdown);
 }
 
@@ -146,6 +152,7 @@ describe_past_timing (const MrAttemptInfo *last, GString *line)
   if (last != NULL && last->start_time != 0) {
     g_autofree char *time = mr_format_time (last->start_time);
 
+    /* Translators: %s is a time of day. */
     mr_format_add_part (line, _ ("Started %s"), time);
   }
 }
@@ -210,7 +217,8 @@ mr_caption_get_tooltip (const MrNode *node)
   g_autofree char *note = NULL;
 
   if (task != NULL)
-    note = describe_note (task, mr_format_shorten, TOOLTIP_CHARS);
+    note = describe_note (task, has_error (task) ? mr_format_message : mr_format_shorten,
+                          TOOLTIP_CHARS);
   else if (node->stream != NULL && node->stream->stale)
     note = g_strdup (_ ("Its changes are lost. Create the stream again."));
   else if (node->stream != NULL && node->stream->stale_after != 0)

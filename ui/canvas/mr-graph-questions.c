@@ -189,13 +189,16 @@ write_heading (MrChoiceKind kind, const char *name)
 {
   switch (kind) {
   case MR_CHOOSE_PARENT:
+    /* Translators: a title over a list of tasks, one of which %s will run after. */
     return g_strdup_printf (_ ("Run %s After"), name);
   case MR_CHOOSE_OLD_PARENT:
+    /* Translators: a title over a list of the tasks that %s runs after. */
     return g_strdup_printf (_ ("Stop %s Running After"), name);
   case MR_CHOOSE_ROOT:
     return g_strdup_printf (_ ("Make %s the Finalizer Of"), name);
   case MR_CHOOSE_TRIGGERED:
   default:
+    /* Translators: a title over a list of tasks, one of which the stream %s will start. */
     return g_strdup_printf (_ ("Have %s Trigger"), name);
   }
 }

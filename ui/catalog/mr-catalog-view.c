@@ -76,6 +76,7 @@ static char *
 describe_entry (const MrCatalogEntry *entry)
 {
   if (entry->target == NULL)
+    /* Translators: the name of a group in the catalog, and how many things it holds. */
     return g_strdup_printf (entry->is_folded ? _ ("Show %s (%u)") : _ ("Hide %s (%u)"),
                             entry->title, entry->count);
   if (entry->section == MR_SECTION_PIPELINES)

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#include "millrace.h"
+
 #define MINUTE 60
 #define HOUR (60 * MINUTE)
 #define DAY (24 * HOUR)
@@ -36,6 +38,26 @@ mr_format_countdown (gint64 remaining)
     return g_strdup_printf ("%d:%02d:%02d", seconds / HOUR, seconds % HOUR / MINUTE,
                             seconds % MINUTE);
   return g_strdup_printf ("%d:%02d", seconds / MINUTE, seconds % MINUTE);
+}
+
+char *
+mr_format_interval (const char *interval)
+{
+  g_autofree char *lower = g_ascii_strdown (interval, -1);
+  char *unit = NULL;
+  guint count = (guint) g_ascii_strtoull (lower, &unit, 10);
+  gboolean has_count = unit > lower;
+
+  unit += strspn (unit, " ");
+  if (has_count && (g_str_has_prefix (unit, "min") || g_str_equal (unit, "m")))
+    return g_strdup_printf (ngettext ("%u minute", "%u minutes", count), count);
+  if (has_count && *unit == 's')
+    return g_strdup_printf (ngettext ("%u second", "%u seconds", count), count);
+  if (has_count && *unit == 'h')
+    return g_strdup_printf (ngettext ("%u hour", "%u hours", count), count);
+  if (has_count && *unit == 'd')
+    return g_strdup_printf (ngettext ("%d day", "%d days", count), (int) count);
+  return g_steal_pointer (&lower);
 }
 
 char *
@@ -97,13 +119,21 @@ mr_format_shorten (const char *text, guint max_chars)
 }
 
 char *
+mr_format_message (const char *message, guint max_chars)
+{
+  g_autofree char *local = mr_translate (message);
+
+  return mr_format_shorten (local, max_chars);
+}
+
+char *
 mr_format_cause (const char *message, guint max_chars)
 {
-  const char *origin = _ ("Uncaught exception of type '%s'");
   const char *end =
-      strncmp (message, origin, strcspn (origin, "%")) == 0 ? strstr (message, ": ") : NULL;
+      g_str_has_prefix (message, "Uncaught exception of type '") ? strstr (message, ": ") : NULL;
+  g_autofree char *local = mr_translate (end != NULL ? end + 2 : message);
 
-  return mr_format_excerpt (end != NULL ? end + 2 : message, max_chars);
+  return mr_format_excerpt (local, max_chars);
 }
 
 char *

@@ -10,6 +10,9 @@ char *mr_format_duration (gint64 duration);
 /* "0:42", "1:05:00", "3 days"; rounded up, and never negative. */
 char *mr_format_countdown (gint64 remaining);
 
+/* A length of time in SQL, such as "5 MINUTES", in the user's words. */
+char *mr_format_interval (const char *interval);
+
 /* The local time of day, after the date unless that is today's. */
 char *mr_format_time (gint64 time);
 
@@ -22,7 +25,10 @@ char *mr_format_excerpt (const char *text, guint max_chars);
 /* The same limit, but lines and spaces stay. */
 char *mr_format_shorten (const char *text, guint max_chars);
 
-/* An excerpt of an error's message that starts at its cause, past the block it escaped from. */
+/* A message of the engine's in the user's language, shortened likewise. */
+char *mr_format_message (const char *message, guint max_chars);
+
+/* An excerpt of a translated error that starts at its cause, past the block it escaped from. */
 char *mr_format_cause (const char *message, guint max_chars);
 
 /* @path for display, with ~ for the home folder. */

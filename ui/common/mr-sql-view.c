@@ -133,7 +133,7 @@ add_underline (MrSqlView *self, const MrProblem *problem)
 
   Underline underline = { gtk_text_buffer_create_mark (buffer, NULL, &start, FALSE),
                           gtk_text_buffer_create_mark (buffer, NULL, &end, TRUE),
-                          mr_format_shorten (problem->message, MAX_MESSAGE_CHARS) };
+                          mr_format_message (problem->message, MAX_MESSAGE_CHARS) };
   g_array_append_val (self->underlines, underline);
 }
 
@@ -216,7 +216,7 @@ mr_sql_view_show_failure (MrSqlView *self, int start, int end, const char *messa
     mr_sql_style_clear_error (GTK_SOURCE_BUFFER (buffer));
   g_clear_pointer (&self->failure, g_free);
   if (message != NULL) {
-    self->failure = mr_format_shorten (message, MAX_MESSAGE_CHARS);
+    self->failure = mr_format_message (message, MAX_MESSAGE_CHARS);
     gtk_text_buffer_get_iter_at_offset (buffer, &from, start);
     gtk_text_buffer_get_iter_at_offset (buffer, &to, end);
     mr_sql_style_mark_error (GTK_SOURCE_BUFFER (buffer), from, to);

@@ -12,7 +12,8 @@ void
 mr_show_toast (GtkWidget *widget, const char *text)
 {
   GtkWidget *overlay = gtk_widget_get_ancestor (widget, ADW_TYPE_TOAST_OVERLAY);
-  g_autofree char *excerpt = mr_format_excerpt (text, MAX_TOAST_CHARS);
+  g_autofree char *local = mr_format_message (text, G_MAXUINT);
+  g_autofree char *excerpt = mr_format_excerpt (local, MAX_TOAST_CHARS);
   g_autofree char *markup = g_markup_escape_text (excerpt, -1);
 
   if (overlay != NULL)
@@ -27,7 +28,7 @@ mr_show_error (GtkWidget *widget, const char *heading, const char *body)
   if (window == NULL)
     return;
 
-  g_autofree char *valid = g_utf8_make_valid (body, -1);
+  g_autofree char *valid = mr_format_message (body, G_MAXUINT);
   GtkWidget *dialog = adw_message_dialog_new (window, heading, valid);
   adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Close"));
   gtk_window_present (GTK_WINDOW (dialog));

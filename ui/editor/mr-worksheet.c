@@ -116,6 +116,7 @@ show_cursor (MrWorksheet *self)
   gtk_text_buffer_get_iter_at_mark (buffer, &cursor, gtk_text_buffer_get_insert (buffer));
 
   g_autofree char *text =
+      /* Translators: the line and column of the cursor; keep it short. */
       g_strdup_printf (_ ("Ln %d, Col %d"), gtk_text_iter_get_line (&cursor) + 1,
                        gtk_text_iter_get_line_offset (&cursor) + 1);
   gtk_label_set_text (self->cursor_label, text);

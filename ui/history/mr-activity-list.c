@@ -57,8 +57,12 @@ describe (MrOutcome *outcome)
   MrResult *result = mr_outcome_get_result (outcome);
 
   if (error != NULL)
-    return mr_format_shorten (error->message, MAX_MESSAGE_CHARS);
-  return result != NULL ? g_strjoinv ("\n", (char **) mr_result_get_notices (result)) : NULL;
+    return mr_format_message (error->message, MAX_MESSAGE_CHARS);
+  if (result == NULL)
+    return NULL;
+
+  g_autofree char *notices = g_strjoinv ("\n", (char **) mr_result_get_notices (result));
+  return mr_translate (notices);
 }
 
 static void

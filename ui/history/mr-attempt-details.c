@@ -112,7 +112,8 @@ show_heading (MrAttemptDetails *self)
   MrStatus status = mr_status_of_state (info->state);
   g_autoptr (GString) facts = g_string_new (NULL);
   const char *why = info->error_message != NULL ? info->error_message : self->report->reason;
-  g_autofree char *message = mr_format_excerpt (why != NULL ? why : "", MAX_MESSAGE_CHARS);
+  g_autofree char *local = mr_translate (why != NULL ? why : "");
+  g_autofree char *message = mr_format_excerpt (local, MAX_MESSAGE_CHARS);
 
   list_facts (self->report, facts);
   mr_status_show (status, self->icon, NULL);

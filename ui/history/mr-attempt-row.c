@@ -72,6 +72,7 @@ mr_attempt_row_show (GtkWidget *row, gpointer item)
   gtk_inscription_set_text (self->note, note);
 
   g_autofree char *label =
+      /* Translators: for screen readers: a task, a number, a state, and two details. */
       g_strdup_printf (_ ("%s, attempt %s: %s. %s %s"), task, number, mr_status_get_word (status),
                        start != NULL ? start : "", note != NULL ? note : "");
   mr_live_list_label_row (row, label);

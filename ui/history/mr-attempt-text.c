@@ -49,7 +49,7 @@ append_line (GtkTextBuffer *buffer, const MrLogLine *line)
           g_strdup_printf ("%s%s.%03d %-5s %s%s", gap, time, (int) (line->time / 1000 % 1000),
                            line->level, line->callback != NULL ? line->callback : "",
                            line->callback != NULL ? " " : ""));
-  append (buffer, NULL, mr_format_shorten (line->message, MAX_LINE_CHARS));
+  append (buffer, NULL, mr_format_message (line->message, MAX_LINE_CHARS));
 }
 
 void

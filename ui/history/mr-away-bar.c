@@ -200,6 +200,7 @@ add_missed_row (MrAwayBar *self, const MrMissedTicks *missed)
   g_autofree char *last = mr_format_time (missed->last_time);
   g_autofree char *facts =
       missed->count == 1
+          /* Translators: %s is a date and time. */
           ? g_strdup_printf (_ ("Missed its run of %s"), first)
           : g_strdup_printf (ngettext ("Missed %u run, from %s to %s",
                                        "Missed %u runs, from %s to %s", missed->count),

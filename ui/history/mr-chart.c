@@ -99,8 +99,10 @@ mr_chart_describe_attempt (MrChart *self, const MrAttemptInfo *attempt, GString 
   mr_format_add_part (text, _ ("attempt %u"), attempt->number);
   g_string_append_printf (text, "\n%s", time);
   if (attempt->scheduled_time <= mr_chart_get_now (self))
+    /* Translators: %s is a length of time. */
     mr_format_add_part (text, _ ("queued for %s"), queued);
   if (attempt->start_time != 0)
+    /* Translators: %s is a length of time. */
     mr_format_add_part (text, _ ("ran for %s"), ran);
   if (attempt->error_message != NULL) {
     g_autofree char *message = mr_format_cause (attempt->error_message, MAX_ERROR_CHARS);

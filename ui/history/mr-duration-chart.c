@@ -99,6 +99,7 @@ examine (MrChart *chart, const MrChartQuery *query, MrChartFacts *facts)
   if (n_failed > 0)
     mr_format_add_part (facts->caption, ngettext ("%u failed", "%u failed", n_failed), n_failed);
   if (self->median >= 0)
+    /* Translators: %s is the median duration of the attempts that succeeded. */
     mr_format_add_part (facts->caption, _ ("median success %s"), median_text);
   mr_format_add_part (facts->caption, _ ("longest %s"), longest_text);
 }

@@ -48,6 +48,7 @@ mr_failure_notice_send (guint window_id, const char *folder, const MrDigest *dig
       mr_format_cause (last->error_message != NULL ? last->error_message : "", MAX_MESSAGE_CHARS);
   g_autofree char *title =
       n_tasks == 1
+          /* Translators: a task, and a project. */
           ? g_strdup_printf (_ ("%s failed in %s"), name, project)
           : g_strdup_printf (ngettext ("%u task failed in %s", "%u tasks failed in %s", n_tasks),
                              n_tasks, project);

@@ -143,6 +143,7 @@ describe (MrChart *chart, int row, int column, GString *text)
   if (cell != NULL && cell->start_time != 0)
     mr_format_add_part (text, "%s", duration);
   g_string_append_c (text, '\n');
+  /* Translators: %s is the date and time at which the run began. */
   g_string_append_printf (text, _ ("Run of %s"), time);
 }
 
@@ -151,6 +152,7 @@ draw_header (MrChart *chart, MrPainter *painter)
 {
   int width = gtk_widget_get_width (GTK_WIDGET (chart));
   g_autofree char *longest = mr_format_duration (MR_GRID_CHART (chart)->longest);
+  /* Translators: a chart of durations; %s is the longest. */
   g_autofree char *legend = g_strdup_printf (_ ("Runs, up to %s"), longest);
   double free_from = 0;
 

@@ -159,25 +159,26 @@ get_mark (MrChart *chart, int row, int column)
   return mark;
 }
 
-static const char *
-explain_absence (const MrRunTask *task)
+static char *
+explain (const MrRunTask *task)
 {
-  return task->reason != NULL ? task->reason : _ ("Did not run");
+  return task->reason != NULL ? mr_translate (task->reason) : g_strdup (_ ("Did not run"));
 }
 
 static void
 describe (MrChart *chart, int row, int column, GString *text)
 {
   const MrRunTask *task = get_task (chart, row);
+  g_autofree char *reason = explain (task);
 
   if (task->attempts->len == 0) {
     mr_format_add_part (text, "%s", task->task->name);
-    mr_format_add_part (text, "%s", explain_absence (task));
+    mr_format_add_part (text, "%s", reason);
     return;
   }
   mr_chart_describe_attempt (chart, task->attempts->pdata[column], text);
   if (task->reason != NULL && (guint) column + 1 == task->attempts->len)
-    g_string_append_printf (text, "\n%s", task->reason);
+    g_string_append_printf (text, "\n%s", reason);
   if (task->on_critical_path)
     g_string_append_printf (text, "\n%s", _ ("On the critical path"));
 }
@@ -287,10 +288,12 @@ draw (MrChart *chart, MrPainter *painter, int row)
 
   const MrRunTask *task = get_task (chart, row);
   if (task->attempts->len == 0) {
+    g_autofree char *reason = explain (task);
+
     mr_chart_draw_name (chart, painter, MR_TEXT_DIM, task->task->name);
     mr_painter_text (painter, mr_chart_get_name_width (chart) + 4, MIDDLE,
                      get_plot_width (chart) + TOTAL_WIDTH - MR_CHART_MARGIN,
-                     MR_TEXT_DIM | MR_TEXT_SMALL, explain_absence (task));
+                     MR_TEXT_DIM | MR_TEXT_SMALL, reason);
     return;
   }
 

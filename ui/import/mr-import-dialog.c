@@ -121,7 +121,8 @@ static void
 show_fault (MrImportDialog *self, const GError *error)
 {
   const char *advice = mr_import_form_point_at (self->form, error);
-  g_autofree char *text = g_strjoin ("\n\n", error->message, advice, NULL);
+  g_autofree char *cause = mr_translate (error->message);
+  g_autofree char *text = g_strjoin ("\n\n", cause, advice, NULL);
 
   gtk_label_set_text (self->fault, text);
   adw_window_title_set_subtitle (self->title, "");
@@ -134,7 +135,8 @@ show_plan (MrImportDialog *self)
   MrResult *preview = mr_import_get_preview (self->plan);
   guint64 n_rows = (guint64) mr_import_get_n_rows (self->plan);
   g_autofree char *count = mr_format_count (n_rows);
-  g_autofree char *notes = g_strjoinv ("\n", (char **) mr_result_get_notices (preview));
+  g_autofree char *notices = g_strjoinv ("\n", (char **) mr_result_get_notices (preview));
+  g_autofree char *notes = mr_translate (notices);
   g_autofree char *effect = g_strdup_printf (
       mr_import_creates_table (self->plan)
           ? ngettext ("Creates a table with %s row", "Creates a table with %s rows", n_rows)

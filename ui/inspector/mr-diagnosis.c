@@ -48,7 +48,7 @@ explain_activity (MrWorkspace *workspace, const MrTaskInfo *task)
                 task->attempt_number - 1, wait);
   }
   if (task->reason != NULL && (task->activity == MR_ACTIVITY_QUEUED || task->resumed))
-    return say (MR_TONE_PLAIN, cancel, "%s", task->reason);
+    return (MrDiagnosis){ mr_translate (task->reason), MR_TONE_PLAIN, cancel };
   return say (MR_TONE_PLAIN, cancel, "%s",
               task->activity == MR_ACTIVITY_RUNNING ? _ ("It is running now.")
                                                     : _ ("It is waiting for its turn."));
@@ -123,7 +123,7 @@ explain_child (MrWorkspace *workspace, const MrTaskInfo *root, const MrTaskInfo 
     return say (MR_TONE_WARNING, resume_graph,
                 _ ("Its root, %s, is suspended, so no run starts by itself."), root->name);
   if (task->reason != NULL)
-    return say (MR_TONE_PLAIN, (MrRemedy){ 0 }, "%s", task->reason);
+    return (MrDiagnosis){ mr_translate (task->reason), MR_TONE_PLAIN };
   if (task->finalizes != 0)
     return say (MR_TONE_PLAIN, execute (root, task),
                 _ ("It runs at the end of each run of %s, whatever came of that."), root->name);

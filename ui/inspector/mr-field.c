@@ -194,7 +194,7 @@ fail (MrField *self, const GError *error)
   if (klass->mark_error != NULL)
     klass->mark_error (self, error);
   g_free (priv->failure);
-  priv->failure = mr_format_shorten (error->message, MAX_MESSAGE_CHARS);
+  priv->failure = mr_format_message (error->message, MAX_MESSAGE_CHARS);
   update (self);
 }
 

@@ -88,14 +88,16 @@ update_forecast (MrScheduleField *self)
   gtk_widget_set_css_classes (GTK_WIDGET (self->words),
                               forecast != NULL ? (const char *[]){ "words", NULL }
                                                : (const char *[]){ "caption", "dim-label", NULL });
-  if (forecast != NULL)
+  if (forecast != NULL) {
     show_forecast (self, forecast, is_live);
-  else
-    gtk_label_set_text (self->words,
-                        *schedule != '\0'
-                            ? error->message
-                            : _ ("Pick a preset, or type an interval such as 10 "
-                                 "MINUTES or a cron expression such as 30 7 * * MON-FRI."));
+  } else if (*schedule != '\0') {
+    g_autofree char *message = mr_translate (error->message);
+
+    gtk_label_set_text (self->words, message);
+  } else {
+    gtk_label_set_text (self->words, _ ("Pick a preset, or type an interval such as 10 MINUTES or "
+                                        "a cron expression such as 30 7 * * MON-FRI."));
+  }
 }
 
 static void

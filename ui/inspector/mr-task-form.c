@@ -117,7 +117,7 @@ read_length (const MrDefinition *task, const char *setting)
 {
   g_autofree char *length = mr_setting_read_in_force (task, setting);
 
-  return g_ascii_strdown (length, -1);
+  return mr_format_interval (length);
 }
 
 static char *
@@ -131,10 +131,14 @@ describe_retries (const MrDefinition *task)
 
   if (!g_str_equal (retries, "0"))
     mr_format_add_part (line,
-                        g_str_equal (backoff, "TRUE") ? _ ("Up to %s, after %s and doubling")
-                                                      : _ ("Up to %s, %s apart"),
+                        /* Translators: a number of retries, and the delay before the first. */
+                        g_str_equal (backoff, "TRUE")
+                            ? _ ("Up to %s, after %s and doubling")
+                            /* Translators: a number of retries, and the delay between them. */
+                            : _ ("Up to %s, %s apart"),
                         retries, delay);
   if (!g_str_equal (reruns, "0"))
+    /* Translators: %s is a number of retries of the whole graph. */
     mr_format_add_part (line, _ ("Up to %s of the graph"), reruns);
   return g_string_free (line, FALSE);
 }
@@ -161,6 +165,7 @@ describe_limits (const MrDefinition *task)
   const char *warehouse = mr_definition_get_setting (task, "WAREHOUSE").own;
   GString *line = g_string_new (NULL);
 
+  /* Translators: %s is a length of time. */
   mr_format_add_part (line, _ ("Stops after %s"),
                       g_str_equal (timeout, "0") ? _ ("7 days") : timeout);
   if (warehouse != NULL)

@@ -81,6 +81,7 @@ mr_watch_new (MrWorkspace *workspace, const char *key)
   MrWatch *self = g_object_new (MR_TYPE_WATCH, NULL);
 
   self->workspace = g_object_ref (workspace);
+  /* Translators: who holds a lock, in a message about waiting for it. */
   self->runner = mr_workspace_new_runner (workspace, _ ("the inspector"));
   self->target.key = g_strdup (key);
   g_signal_connect_object (workspace, "changed", G_CALLBACK (on_workspace_changed), self,

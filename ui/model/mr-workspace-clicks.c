@@ -32,6 +32,7 @@ release_runner_of (MrWorkspace *self, MrBatch *run)
 MrBatch *
 mr_workspace_send_quietly (MrWorkspace *self, GPtrArray *script)
 {
+  /* Translators: who holds a lock, in a message about waiting for it. */
   g_autoptr (MrRunner) runner = mr_workspace_new_runner (self, _ ("a click in the window"));
   MrBatch *run = mr_batch_new ();
 

@@ -136,6 +136,7 @@ mr_result_export (GtkWidget *widget, MrResult *result, MrResultFormat format)
   Export *export = g_new (Export, 1);
   /* Translators: the name of an exported file, without its ending. */
   g_autofree char *name =
+      /* Translators: the default name of an exported file, without its extension. */
       g_strconcat (_ ("result"), format == MR_RESULT_AS_CSV ? ".csv" : ".json", NULL);
 
   *export = (Export){ mr_result_ref (result), format, NULL, g_application_get_default () };

@@ -80,6 +80,7 @@ mr_summary_update (MrSummary *self, MrWorkspace *workspace)
   if (!overview->trusted && tally.resumed > 0)
     mr_format_add_part (line, "%s", line->len > 0 ? _ ("schedules held") : _ ("Schedules held"));
   else if (tally.next_time != 0)
+    /* Translators: the next run, after a countdown such as "0:42". */
     mr_format_add_part (line, line->len > 0 ? _ ("next in %s") : _ ("Next in %s"), countdown);
   if (line->len == 0)
     g_string_assign (line, _ ("Nothing scheduled"));

@@ -294,6 +294,7 @@ show_title (MrWorkbench *self, const MrLocation *location)
 {
   g_autofree char *name = g_filename_display_basename (location->folder);
   g_autofree char *path = mr_format_path (location->folder);
+  /* Translators: %s is a project, whose copy runs on a simulated clock. */
   g_autofree char *rehearsal = g_strdup_printf (_ ("Rehearsal of %s"), name);
 
   gtk_label_set_text (self->title, location->is_rehearsal ? rehearsal : name);
