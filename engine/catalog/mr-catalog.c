@@ -3,6 +3,7 @@
 #include "catalog/mr-grants.h"
 
 #include "base/mr-fail.h"
+#include "base/mr-query-id.h"
 #include "mr-script.h"
 #include "store/mr-temporary.h"
 
@@ -388,6 +389,11 @@ mr_catalog_save (MrCatalog *catalog, MrObject *object, GError **error)
     remember (catalog, object);
     return TRUE;
   }
+
+  if (object->id != 0 && object->kind != MR_OBJECT_TASK)
+    mr_object_set (object, MR_ALTERED_ON,
+                   g_variant_new_int64 (mr_connection_get_stamp (catalog->connection) /
+                                        MR_STAMPS_PER_MICROSECOND));
 
   g_autoptr (GBytes) definition = mr_object_serialize (object);
   gint64 version = catalog->version + 1;

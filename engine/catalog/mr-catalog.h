@@ -86,6 +86,10 @@ char *mr_catalog_qualify (const MrCatalog *catalog, const MrObject *object);
  * @model (nullable); see mr_object_adopt(). */
 void mr_catalog_set_creator (MrCatalog *catalog, const char *role, const MrObject *model);
 
+/* The field that saving gives an object which exists: when the statement began. A task has none,
+ * since its fields tell one version of it from another. */
+#define MR_ALTERED_ON "altered_on"
+
 /* These need a write transaction. Saving gives a new object its id, replaces an older one with the
  * same id, and keeps a reference. Dropping removes this one object and nothing that it holds. */
 gboolean mr_catalog_save (MrCatalog *catalog, MrObject *object, GError **error);

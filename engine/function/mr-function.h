@@ -167,3 +167,6 @@ const MrFunction *mr_function_find (const char *name);
 /* TRUE for a function of Snowflake's that is not in the registry, so that it can be refused by
  * name rather than called unknown. */
 gboolean mr_function_is_unsupported (const char *name);
+
+/* @feature, and where it is known, why the function or view called @name is refused. */
+const char *mr_explain_unsupported (const char *feature, const char *name, MrArena *arena);

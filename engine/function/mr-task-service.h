@@ -58,7 +58,8 @@ typedef enum {
   MR_LIST_COMPLETE_GRAPHS,
   MR_LIST_CURRENT_GRAPHS,
   MR_LIST_DEPENDENTS,
-  MR_LIST_XCOM, /* from here on, they are Millrace's own */
+  MR_LIST_VERSIONS, /* of statement/mr-system-views.c */
+  MR_LIST_XCOM,     /* from here on, they are Millrace's own */
   MR_LIST_RUN_STATES,
   MR_LIST_STATEMENTS,
   MR_LIST_LOG,

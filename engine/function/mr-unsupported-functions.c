@@ -1,5 +1,6 @@
 /* The names of Snowflake's functions that Millrace lacks. */
 
+#include "base/mr-fail.h"
 #include "function/mr-function.h"
 #include "value/mr-text.h"
 
@@ -30,6 +31,29 @@ static const char names[] =
     "TRY_TO_GEOGRAPHY TRY_TO_GEOMETRY TRY_TO_UUID VALIDATE VALIDATE_PIPE_LOAD "
     "WAREHOUSE_LOAD_HISTORY WAREHOUSE_METERING_HISTORY XMLGET ";
 /* clang-format on */
+
+/* By the start of the name. */
+static const struct {
+  const char *prefix;
+  const char *reason;
+} reasons[] = {
+  { "SYSTEM$CLUSTERING_", N_ ("It measures micro-partitions, which a local table does not have") },
+  { "SYSTEM$GET_SERVICE_", N_ ("There are no container services here") },
+  { "SYSTEM$GET_AWS_SNS_IAM_POLICY",
+    N_ ("There is no cloud account to grant access to, and a pipe watches its folder by itself") },
+  { "SERVERLESS_TASK_HISTORY",
+    N_ ("It counts credits, and none are billed here. TASK_HISTORY has the time of each run") },
+  { "MAP_", N_ ("There is no MAP type here. Use an OBJECT and the OBJECT_ functions") },
+};
+
+const char *
+mr_explain_unsupported (const char *feature, const char *name, MrArena *arena)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (reasons); i++)
+    if (g_str_has_prefix (name, reasons[i].prefix))
+      return mr_arena_printf (arena, "%s. %s", feature, _ (reasons[i].reason));
+  return feature;
+}
 
 gboolean
 mr_function_is_unsupported (const char *name)

@@ -46,8 +46,10 @@ find_function (MrBinder *binder, const MrAstExpr *ast)
                            _ ("%s is a procedure. Run it with CALL."), full);
   if ((name->n_parts > 2 && g_str_equal (name->parts[0], "SNOWFLAKE")) ||
       mr_function_is_unsupported (last) || mr_function_is_unsupported (full))
-    return mr_binder_refuse (binder, ast->focus,
-                             mr_arena_printf (binder->plan->arena, _ ("the function %s"), full));
+    return mr_binder_refuse (
+        binder, ast->focus,
+        mr_explain_unsupported (mr_arena_printf (binder->plan->arena, _ ("the function %s"), full),
+                                last, binder->plan->arena));
   if (mr_function_find (mr_arena_printf (binder->plan->arena, "INFORMATION_SCHEMA.%s", last)) !=
       NULL)
     return mr_binder_fail (binder, MR_ERROR_UNKNOWN_FUNCTION, ast->focus,

@@ -30,5 +30,6 @@ engine_sources += files(
   'mr-scheduler-waits.c',
   'mr-scheduler.c',
   'mr-slots.c',
+  'mr-task-versions.c',
   'mr-workers.c',
 )

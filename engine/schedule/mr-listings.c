@@ -334,6 +334,8 @@ mr_scheduler_list (MrTaskService *service, MrListingKind kind, const MrHistoryFi
     return list_current_graphs (reader, filter, now, listing, error);
   case MR_LIST_DEPENDENTS:
     return list_dependents (reader, filter, listing, error);
+  case MR_LIST_VERSIONS:
+    return mr_list_task_versions (reader, listing, error);
   case MR_LIST_RUN_STATES:
     return list_run_states (reader, filter, now, listing, error);
   default:

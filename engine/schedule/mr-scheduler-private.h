@@ -120,6 +120,9 @@ void mr_scheduler_init_job_service (MrScheduler *scheduler);
 gboolean mr_scheduler_list (MrTaskService *service, MrListingKind kind,
                             const MrHistoryFilter *filter, MrListing *listing, GError **error);
 
+/* mr-task-versions.c */
+gboolean mr_list_task_versions (MrReader *reader, MrListing *listing, GError **error);
+
 /* mr-scheduler-waits.c */
 void mr_scheduler_init_waits (MrScheduler *scheduler);
 

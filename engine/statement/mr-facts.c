@@ -8,7 +8,8 @@ MR_FACT (get_constant)
 static const MrFact *
 find_fact (MrArena *arena, const char *name)
 {
-  static const MrFact *const families[] = { mr_object_facts, mr_column_facts, mr_routine_facts };
+  static const MrFact *const families[] = { mr_object_facts, mr_column_facts, mr_routine_facts,
+                                            mr_load_facts };
 
   if (name[0] == '\0' || name[0] == '\'') {
     const char *text =

@@ -47,6 +47,7 @@ struct MrFact {
 extern const MrFact mr_object_facts[];
 extern const MrFact mr_column_facts[];
 extern const MrFact mr_routine_facts[];
+extern const MrFact mr_load_facts[];
 
 /* The fact's last word if not @truth, else the one before. */
 static inline MrValue

@@ -107,8 +107,8 @@ mr_describe_file_format (MrExecution *execution, const MrObject *format, GError 
              : NULL;
 }
 
-static MrValue
-write_options (MrOptions *options, MrArena *arena)
+MrValue
+mr_write_format_options (MrOptions *options, MrArena *arena)
 {
   g_autoptr (GString) json = g_string_new (NULL);
 
@@ -120,24 +120,4 @@ write_options (MrOptions *options, MrArena *arena)
   }
   g_string_append_c (json, '}');
   return mr_text_new (arena, json->str, json->len);
-}
-
-MrResult *
-mr_show_file_formats (MrExecution *execution, const GPtrArray *formats, GError **error)
-{
-  g_autoptr (MrResult) result =
-      mr_execution_new_listing (execution, MR_SHOWN_HEAD ",type,format_options");
-
-  for (guint i = 0; i < formats->len; i++) {
-    MrOptions *options = mr_object_get_options (formats->pdata[i], MR_FORMAT_OPTIONS);
-    MrValue row[] = {
-      [MR_SHOWN_HEAD_LENGTH] = mr_value_text (mr_options_get (options, "TYPE", "CSV")),
-      write_options (options, execution->arena),
-    };
-
-    mr_fill_shown_head (execution, formats->pdata[i], row);
-    if (!mr_result_add_row (result, row, error))
-      return NULL;
-  }
-  return g_steal_pointer (&result);
 }

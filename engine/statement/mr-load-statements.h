@@ -51,13 +51,14 @@ gboolean mr_clone_stage (MrExecution *execution, const MrObject *original, MrObj
                          GError **error);
 gboolean mr_restore_stage (MrExecution *execution, const MrObject *stage, GError **error);
 gboolean mr_drop_stage (MrExecution *execution, const MrObject *stage, GError **error);
-MrResult *mr_show_stages (MrExecution *execution, const GPtrArray *stages, GError **error);
 MrResult *mr_describe_stage (MrExecution *execution, const MrObject *stage, GError **error);
 
 gboolean mr_edit_file_format (MrExecution *execution, const MrAstObject *statement,
                               MrObject *format, GError **error);
-MrResult *mr_show_file_formats (MrExecution *execution, const GPtrArray *formats, GError **error);
 MrResult *mr_describe_file_format (MrExecution *execution, const MrObject *format, GError **error);
+
+/* Each option that applies, as JSON text. */
+MrValue mr_write_format_options (MrOptions *options, MrArena *arena);
 
 /* Adds a row for each option that applies, after a cell with @parent unless that is NULL. */
 gboolean mr_describe_format_options (MrExecution *execution, MrOptions *options, const char *parent,
@@ -83,7 +84,6 @@ gboolean mr_redefine_pipe (MrExecution *execution, const MrAstObject *statement,
 gboolean mr_clone_pipe (MrExecution *execution, const MrObject *original, MrObject *clone,
                         GError **error);
 gboolean mr_drop_pipe (MrExecution *execution, const MrObject *pipe, GError **error);
-MrResult *mr_show_pipes (MrExecution *execution, const GPtrArray *pipes, GError **error);
 
 /* ALTER PIPE or STAGE … REFRESH. */
 MrResult *mr_run_refresh (MrExecution *execution, const MrAstObject *statement, GError **error);
@@ -94,7 +94,7 @@ MrResult *mr_run_refresh (MrExecution *execution, const MrAstObject *statement, 
 gboolean mr_object_apply_options (MrObject *object, const MrOption *table, const MrList *properties,
                                   MrArena *arena, GError **error);
 
-/* Sets the cells created_on, name, database_name, schema_name, owner and comment. */
-#define MR_SHOWN_HEAD "created_on,name,database_name,schema_name,owner,comment"
-#define MR_SHOWN_HEAD_LENGTH 6
-void mr_fill_shown_head (MrExecution *execution, const MrObject *object, MrValue *row);
+/* mr-load-facts.c */
+
+/* NULL where the stage cannot be reached. */
+const char *mr_stage_find_folder (MrExecution *execution, const MrObject *stage, MrArena *arena);

@@ -71,8 +71,11 @@ static const MrObjectClass classes[MR_N_OBJECT_KINDS] = {
                            "options,retention_time,kind,owner_role_type",
                            .describe = mr_describe_contents, .create = create_database,
                            .drop = mr_execution_keep_dropped },
-  [MR_OBJECT_FILE_FORMAT] = { MR_AST_FILE_FORMAT, .edit = mr_edit_file_format,
-                              .show = mr_show_file_formats, .describe = mr_describe_file_format },
+  [MR_OBJECT_FILE_FORMAT] = { MR_AST_FILE_FORMAT,
+                              "created_on,name,database_name,schema_name,type=format_type,owner,"
+                              "comment,"
+                              "format_options,owner_role_type",
+                              .edit = mr_edit_file_format, .describe = mr_describe_file_format },
   [MR_OBJECT_FUNCTION] = { MR_AST_FUNCTION,
                            ROUTINE_COLUMNS ",is_external_function='N',language,is_memoizable='N',"
                                            "is_data_metric='N'",
@@ -80,9 +83,13 @@ static const MrObjectClass classes[MR_N_OBJECT_KINDS] = {
                            .describe = mr_describe_routine },
   [MR_OBJECT_INTEGRATION] = { MR_AST_INTEGRATION, "name,type,category,enabled,comment,created_on",
                               .edit = edit_integration, .describe = describe_integration },
-  [MR_OBJECT_PIPE] = { MR_AST_PIPE, .edit = mr_edit_pipe, .create = mr_create_pipe,
-                       .redefine = mr_redefine_pipe, .clone = mr_clone_pipe, .drop = mr_drop_pipe,
-                       .show = mr_show_pipes },
+  [MR_OBJECT_PIPE] = { MR_AST_PIPE,
+                       "created_on,name,database_name,schema_name,definition,owner,"
+                       "notification_channel,comment,integration,pattern,error_integration=,"
+                       "owner_role_type,invalid_reason=pipe_fault,kind='STAGE',auto_ingest,is_"
+                       "paused",
+                       .edit = mr_edit_pipe, .create = mr_create_pipe, .redefine = mr_redefine_pipe,
+                       .clone = mr_clone_pipe, .drop = mr_drop_pipe },
   [MR_OBJECT_PROCEDURE] = { MR_AST_PROCEDURE, ROUTINE_COLUMNS ",language",
                             .create = mr_create_routine, .redefine = mr_redefine_routine,
                             .describe = mr_describe_routine },
@@ -101,11 +108,15 @@ static const MrObjectClass classes[MR_N_OBJECT_KINDS] = {
                            "name,database_name,schema_name,#next_value,#interval=increment,"
                            "created_on,owner,comment,owner_role_type,ordered",
                            .create = mr_create_sequence, .clone = mr_clone_sequence },
-  [MR_OBJECT_STAGE] = { MR_AST_STAGE, .edit = mr_edit_stage, .create = mr_create_stage,
+  [MR_OBJECT_STAGE] = { MR_AST_STAGE,
+                        "created_on,name,database_name,schema_name,url,has_credentials='N',"
+                        "has_encryption_key='N',owner,comment,region=,type=stage_kind,cloud,"
+                        "notification_channel=,storage_integration,endpoint,owner_role_type,"
+                        "directory_enabled,folder",
+                        .edit = mr_edit_stage, .create = mr_create_stage,
                         .redefine = mr_redefine_stage, .clone = mr_clone_stage,
                         .set_aside = mr_drop_stage, .restore = mr_restore_stage,
-                        .drop = mr_drop_stage, .show = mr_show_stages,
-                        .describe = mr_describe_stage },
+                        .drop = mr_drop_stage, .describe = mr_describe_stage },
   [MR_OBJECT_STREAM] = { MR_AST_STREAM,
                          "created_on,name,database_name,schema_name,owner,comment,table_name,"
                          "source_type,base_tables,type=kind,stale,mode,@stale_after,"
@@ -119,7 +130,7 @@ static const MrObjectClass classes[MR_N_OBJECT_KINDS] = {
                         "#search_optimization_progress=,#search_optimization_bytes=,"
                         "is_external='N',enable_schema_evolution='N',owner_role_type,"
                         "is_event='N',is_hybrid='N',is_iceberg='N',is_dynamic='N',"
-                        "is_immutable='N'",
+                        "is_immutable='N',is_interactive='N'",
                         .create = mr_create_table, .redefine = mr_redefine_table,
                         .restore = mr_table_recall_sources, .drop = mr_execution_keep_dropped,
                         .describe = mr_describe_columns },

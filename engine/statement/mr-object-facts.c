@@ -1,5 +1,6 @@
 /* The facts about whole objects. */
 
+#include "base/mr-query-id.h"
 #include "catalog/mr-dropped.h"
 #include "catalog/mr-kinds.h"
 #include "catalog/mr-retention.h"
@@ -52,6 +53,32 @@ MR_FACT (get_container)
 MR_FACT (get_creation)
 {
   return subject->object != NULL ? mr_value_instant (subject->object->created_on) : MR_VALUE_NULL;
+}
+
+static gint64
+find_last_ddl (const MrObject *object)
+{
+  return MAX (object->created_on, mr_object_get_int64 (object, MR_ALTERED_ON));
+}
+
+MR_FACT (get_last_ddl)
+{
+  return mr_value_instant (find_last_ddl (subject->object));
+}
+
+/* A table's rows count too. */
+MR_FACT (get_last_change)
+{
+  const MrObject *object = subject->object;
+  gint64 stamp = 0;
+
+  if (object->kind == MR_OBJECT_TABLE && object->is_temporary)
+    return MR_VALUE_NULL;
+  if (object->kind == MR_OBJECT_TABLE &&
+      !mr_table_get_commit_stamp (inquiry->execution->connection, object->id, 0, &stamp,
+                                  &inquiry->error))
+    return MR_VALUE_NULL;
+  return mr_value_instant (MAX (find_last_ddl (object), stamp / MR_STAMPS_PER_MICROSECOND));
 }
 
 MR_FACT (get_drop_time)
@@ -289,6 +316,8 @@ const MrFact mr_object_facts[] = {
   { "schema_name", get_container },
   { "created_on", get_creation },
   { "dropped_on", get_drop_time },
+  { "last_ddl", get_last_ddl },
+  { "last_altered", get_last_change },
   { "owner", get_field, { "owner" } },
   { "owner_role_type", get_role_type },
   { "comment", get_field, { "COMMENT", "" } },
@@ -344,6 +373,18 @@ const MrFact mr_object_facts[] = {
   { "resource_monitor", get_field, { "RESOURCE_MONITOR", "null" } },
   { "resource_constraint", get_field, { "RESOURCE_CONSTRAINT" } },
   { "generation", get_field, { "GENERATION" } },
+
+  { "url", get_field, { "URL", "" } },
+  { "stage_url", get_field, { "URL" } },
+  { "storage_integration", get_field, { "STORAGE_INTEGRATION" } },
+  { "endpoint", get_field, { "ENDPOINT" } },
+  { "directory_enabled", get_flag, { "DIRECTORY", "Y", "N" } },
+  { "definition", get_field, { MR_PIPE_DEFINITION } },
+  { "notification_channel", get_field, { "AWS_SNS_TOPIC" } },
+  { "integration", get_field, { "INTEGRATION" } },
+  { "auto_ingest", get_flag, { "AUTO_INGEST", "true", "false" } },
+  { "is_autoingest_enabled", get_flag, { "AUTO_INGEST", "YES", "NO" } },
+  { "is_paused", get_flag, { "PIPE_EXECUTION_PAUSED", "true", "false" } },
 
   { "category", get_category },
   { "enabled", get_flag, { "ENABLED", "true", "false" } },

@@ -1,4 +1,4 @@
-/* CREATE, ALTER, DROP and SHOW of pipes, and REFRESH. */
+/* CREATE, ALTER and DROP of pipes, and REFRESH. */
 
 #include "statement/mr-load-statements.h"
 
@@ -154,30 +154,6 @@ gboolean
 mr_drop_pipe (MrExecution *execution, const MrObject *pipe, GError **error)
 {
   return mr_load_history_clear (execution->connection, pipe->id, error);
-}
-
-MrResult *
-mr_show_pipes (MrExecution *execution, const GPtrArray *pipes, GError **error)
-{
-  g_autoptr (MrResult) result = mr_execution_new_listing (
-      execution,
-      MR_SHOWN_HEAD ",definition,notification_channel,integration,auto_ingest,is_paused");
-
-  for (guint i = 0; i < pipes->len; i++) {
-    const MrObject *pipe = pipes->pdata[i];
-    MrValue row[] = {
-      [MR_SHOWN_HEAD_LENGTH] = mr_value_text (mr_object_get_string (pipe, MR_PIPE_DEFINITION)),
-      mr_value_text (mr_object_get_string (pipe, "AWS_SNS_TOPIC")),
-      mr_value_text (mr_object_get_string (pipe, "INTEGRATION")),
-      mr_value_text (mr_object_has_flag (pipe, "AUTO_INGEST") ? "true" : "false"),
-      mr_value_text (mr_pipe_is_paused (pipe) ? "true" : "false"),
-    };
-
-    mr_fill_shown_head (execution, pipe, row);
-    if (!mr_result_add_row (result, row, error))
-      return NULL;
-  }
-  return g_steal_pointer (&result);
 }
 
 /* By neither the pipe nor a COPY into its table. */

@@ -9,6 +9,7 @@
 #include "statement/mr-task-definition.h"
 
 #define TERSE_COLUMNS "created_on,name,kind,database_name,schema_name"
+#define RETENTION_COLUMN "retention_time" /* which HISTORY's own follows */
 #define OBJECT_COLUMNS                                                                             \
   "created_on,name,database_name,schema_name,kind=keyword,comment,cluster_by,#rows,#bytes=,owner," \
   "retention_time,owner_role_type,is_hybrid='N',is_dynamic='N',is_iceberg='N'"
@@ -213,8 +214,14 @@ show_objects (MrExecution *execution, const MrAstShow *show, MrObjectKind kind,
     return class->show (execution, objects, error);
   if (show->terse && kind <= MR_OBJECT_STREAM)
     listing = kind == MR_OBJECT_STREAM ? TERSE_COLUMNS ",tableOn=table_name" : TERSE_COLUMNS;
-  if (show->history)
-    listing = mr_arena_printf (execution->arena, "%s,@dropped_on", listing);
+  if (show->history) {
+    const char *retention = strstr (listing, RETENTION_COLUMN);
+    gsize place = retention != NULL ? (gsize) (retention - listing) + strlen (RETENTION_COLUMN)
+                                    : strlen (listing);
+
+    listing = mr_arena_printf (execution->arena, "%.*s,@dropped_on%s", (int) place, listing,
+                               listing + place);
+  }
   return list_objects (execution, listing, objects,
                        show->subject == MR_SHOW_BUILT_IN_TOO ? list_built_ins (execution, show)
                                                              : (MrList){ 0 },

@@ -1,4 +1,4 @@
-/* CREATE, ALTER, DROP, SHOW and DESCRIBE of stages. */
+/* CREATE, ALTER, DROP and DESCRIBE of stages. */
 
 #include "statement/mr-load-statements.h"
 
@@ -299,68 +299,6 @@ mr_drop_stage (MrExecution *execution, const MrObject *stage, GError **error)
   return change_folder_at_commit (execution, stage, discard_folder, error);
 }
 
-void
-mr_fill_shown_head (MrExecution *execution, const MrObject *object, MrValue *row)
-{
-  MrNamespace where = mr_catalog_get_namespace (execution->catalog, object);
-  const char *comment = mr_object_get_string (object, "COMMENT");
-
-  row[0] = mr_value_instant (object->created_on);
-  row[1] = mr_value_text (object->name);
-  row[2] = mr_value_text (where.database);
-  row[3] = mr_value_text (where.schema);
-  row[4] = mr_value_text (mr_object_get_owner (object));
-  row[5] = mr_value_text (comment != NULL ? comment : "");
-}
-
-/* NULL where the stage cannot be reached. */
-static const char *
-find_folder (MrExecution *execution, const MrObject *stage)
-{
-  const MrLocation *location =
-      mr_location_of_stage (execution->catalog, stage, execution->arena, NULL);
-  const MrFolder *folder =
-      location != NULL ? mr_location_open (location, execution->session->pool->options.stages,
-                                           execution->arena, NULL)
-                       : NULL;
-
-  return folder != NULL
-             ? mr_arena_adopt (execution->arena,
-                               g_utf8_make_valid (mr_arena_printf (execution->arena, "%s/%s",
-                                                                   folder->root, location->base),
-                                                  -1),
-                               g_free)
-             : NULL;
-}
-
-MrResult *
-mr_show_stages (MrExecution *execution, const GPtrArray *stages, GError **error)
-{
-  g_autoptr (MrResult) result = mr_execution_new_listing (
-      execution,
-      MR_SHOWN_HEAD ",url,has_credentials,type,storage_integration,directory_enabled,folder");
-
-  for (guint i = 0; i < stages->len; i++) {
-    const MrObject *stage = stages->pdata[i];
-    const char *url = mr_object_get_string (stage, "URL");
-    MrValue row[] = {
-      [MR_SHOWN_HEAD_LENGTH] = mr_value_text (url != NULL ? url : ""),
-      mr_value_text ("N"),
-      mr_value_text (mr_arena_printf (execution->arena, "%s%s",
-                                      url != NULL ? "EXTERNAL" : "INTERNAL",
-                                      stage->is_temporary ? " TEMPORARY" : "")),
-      mr_value_text (mr_object_get_string (stage, "STORAGE_INTEGRATION")),
-      mr_value_text (mr_object_has_flag (stage, "DIRECTORY") ? "Y" : "N"),
-      mr_value_text (find_folder (execution, stage)),
-    };
-
-    mr_fill_shown_head (execution, stage, row);
-    if (!mr_result_add_row (result, row, error))
-      return NULL;
-  }
-  return g_steal_pointer (&result);
-}
-
 static gboolean
 add_property (MrResult *result, const char *parent, const char *name, const char *value,
               const char *fallback, GError **error)
@@ -392,8 +330,9 @@ mr_describe_stage (MrExecution *execution, const MrObject *stage, GError **error
 
   return add_property (result, "STAGE_LOCATION", "URL", mr_object_get_string (stage, "URL"), "",
                        error) &&
-                 add_property (result, "STAGE_LOCATION", "FOLDER", find_folder (execution, stage),
-                               "", error) &&
+                 add_property (result, "STAGE_LOCATION", "FOLDER",
+                               mr_stage_find_folder (execution, stage, execution->arena), "",
+                               error) &&
                  add_property (result, "STAGE_INTEGRATION", "STORAGE_INTEGRATION",
                                mr_object_get_string (stage, "STORAGE_INTEGRATION"), "", error)
              ? g_steal_pointer (&result)

@@ -2,6 +2,7 @@
 
 #include "base/mr-nearest.h"
 #include "function/mr-query-log.h"
+#include "function/mr-task-private.h"
 #include "statement/mr-facts.h"
 
 #define OF(kind) (1U << MR_OBJECT_##kind)
@@ -24,7 +25,8 @@ struct View {
   gboolean (*list) (const Use *use, MrExecution *execution, MrList *subjects, GError **error);
   guint kinds;
   void (*add) (MrExecution *execution, MrList *subjects, const MrObject *object);
-  const char *source; /* the table function whose columns it picks from */
+  const char *source;           /* the table function whose columns it picks from */
+  const MrTableFunction *cells; /* those columns, where no function has them */
 };
 
 typedef struct {
@@ -87,10 +89,16 @@ add_privileges (MrExecution *execution, MrList *subjects, const MrObject *object
                      (MrSubject){ object, .grant = &g_array_index (grants, MrGrant, i) });
 }
 
+static const MrTableFunction *
+get_source (const View *view)
+{
+  return view->source != NULL ? mr_function_find (view->source)->table : view->cells;
+}
+
 static MrListing
 new_listing (const Use *use, MrExecution *execution)
 {
-  const MrTableFunction *source = mr_function_find (use->view->source)->table;
+  const MrTableFunction *source = get_source (use->view);
 
   return (MrListing){ source->columns, source->n_columns, execution->arena };
 }
@@ -126,9 +134,45 @@ list_queries (const Use *use, MrExecution *execution, MrList *subjects, GError *
   return TRUE;
 }
 
+static gboolean
+list_versions (const Use *use, MrExecution *execution, MrList *subjects, GError **error)
+{
+  MrListing listing = new_listing (use, execution);
+
+  if (!execution->env.tasks->list (execution->env.tasks, MR_LIST_VERSIONS, &(MrHistoryFilter){ 0 },
+                                   &listing, error))
+    return FALSE;
+
+  mr_foreach (MrValue, cells, &listing.rows)
+    mr_subjects_add (execution, subjects, (MrSubject){ .cells = cells });
+  return TRUE;
+}
+
+/* What schedule/mr-task-versions.c gives. */
+static const MrColumnSpec version_columns[] = {
+  MR_TEXT_COLUMN ("ROOT_TASK_ID"),
+  MR_INTEGER_COLUMN ("GRAPH_VERSION"),
+  MR_INSTANT_COLUMN ("GRAPH_VERSION_CREATED_ON"),
+  MR_TEXT_COLUMN ("NAME"),
+  MR_TEXT_COLUMN ("ID"),
+  MR_TEXT_COLUMN ("DATABASE_NAME"),
+  MR_TEXT_COLUMN ("SCHEMA_NAME"),
+  MR_TEXT_COLUMN ("OWNER"),
+  MR_TEXT_COLUMN ("COMMENT"),
+  MR_TEXT_COLUMN ("WAREHOUSE_NAME"),
+  MR_TEXT_COLUMN ("SCHEDULE"),
+  { "PREDECESSORS", { MR_TYPE_ARRAY } },
+  MR_TEXT_COLUMN ("DEFINITION"),
+  MR_TEXT_COLUMN ("CONDITION_TEXT"),
+  { "ALLOW_OVERLAPPING_EXECUTION", { MR_TYPE_BOOLEAN } },
+  MR_TEXT_COLUMN ("ERROR_INTEGRATION"),
+  MR_TEXT_COLUMN ("TARGET_COMPLETION_INTERVAL"),
+};
+static const MrTableFunction versions = { version_columns, G_N_ELEMENTS (version_columns) };
+
 #define NAMED(kind) kind "_CATALOG=database_name," kind "_SCHEMA=schema_name," kind "_NAME=name,"
 #define OWNED(kind) NAMED (kind) kind "_OWNER=owner,"
-#define DATED "@CREATED=created_on,@LAST_ALTERED=,"
+#define DATED "@CREATED=created_on,@LAST_ALTERED,"
 #define COMMENTED "COMMENT=comment_or_null"
 #define SIZED                                                                                      \
   "#CHARACTER_MAXIMUM_LENGTH,#CHARACTER_OCTET_LENGTH,#NUMERIC_PRECISION,"                          \
@@ -146,7 +190,7 @@ static const View information_schema[] = {
     "SCOPE_SCHEMA=,SCOPE_NAME=,#MAXIMUM_CARDINALITY=,DTD_IDENTIFIER=,IS_SELF_REFERENCING='NO',"
     "IS_IDENTITY,IDENTITY_GENERATION,IDENTITY_START,IDENTITY_INCREMENT,IDENTITY_MAXIMUM=,"
     "IDENTITY_MINIMUM=,IDENTITY_CYCLE,IDENTITY_ORDERED,SCHEMA_EVOLUTION_RECORD=,"
-    "COMMENT=column_comment",
+    "COMMENT=column_comment,DATA_TYPE_ALIAS=,EXPRESSION=,KIND='COLUMN'",
     list_objects, RELATIONS, mr_subjects_add_columns },
   { "DATABASES",
     "DATABASE_NAME=name,DATABASE_OWNER=owner,IS_TRANSIENT," COMMENTED "," DATED
@@ -163,6 +207,10 @@ static const View information_schema[] = {
     "GRANTOR,GRANTEE,GRANTED_TO='ROLE',OBJECT_CATALOG=database_name,OBJECT_SCHEMA=schema_name,"
     "OBJECT_NAME=name,OBJECT_TYPE=keyword,PRIVILEGE_TYPE,IS_GRANTABLE,@CREATED=granted_on",
     list_objects, ~(OF (ACCOUNT) | OF (ROLE) | OF (USER)), add_privileges },
+  { "PIPES",
+    OWNED ("PIPE") "DEFINITION,IS_AUTOINGEST_ENABLED,NOTIFICATION_CHANNEL_NAME=," DATED COMMENTED
+    ",PATTERN",
+    list_objects, OF (PIPE), mr_subjects_add_object },
   { "PROCEDURES",
     OWNED ("PROCEDURE") "ARGUMENT_SIGNATURE,DATA_TYPE=returns," SIZED "PROCEDURE_LANGUAGE=language,"
     "PROCEDURE_DEFINITION=body," DATED COMMENTED,
@@ -170,7 +218,7 @@ static const View information_schema[] = {
   { "REFERENTIAL_CONSTRAINTS",
     CONSTRAINT "UNIQUE_CONSTRAINT_CATALOG=pk_database_name,UNIQUE_CONSTRAINT_SCHEMA=pk_schema_name,"
     "UNIQUE_CONSTRAINT_NAME=pk_name,MATCH_OPTION='FULL',UPDATE_RULE,DELETE_RULE,COMMENT=,"
-    "@CREATED=created_on,@LAST_ALTERED=",
+    "@CREATED=created_on,@LAST_ALTERED=last_ddl",
     list_objects, OF (TABLE), add_foreign_keys },
   { "SCHEMATA",
     "CATALOG_NAME=database_name,SCHEMA_NAME=name,SCHEMA_OWNER=owner,IS_TRANSIENT,IS_MANAGED_ACCESS,"
@@ -183,16 +231,20 @@ static const View information_schema[] = {
     "MAXIMUM_VALUE='9223372036854775807',NEXT_VALUE,INCREMENT,CYCLE_OPTION='NO'," DATED
     "ORDERED=ordered_yes_or_no," COMMENTED,
     list_objects, OF (SEQUENCE), mr_subjects_add_object },
+  { "STAGES",
+    NAMED ("STAGE") "STAGE_URL,STAGE_REGION=,STAGE_TYPE,STAGE_OWNER=owner," COMMENTED
+    ",@CREATED=created_on,@LAST_ALTERED",
+    list_objects, OF (STAGE), mr_subjects_add_object },
   { "TABLES",
     OWNED ("TABLE") "TABLE_TYPE,IS_TRANSIENT,CLUSTERING_KEY,#ROW_COUNT=rows,#BYTES=,#RETENTION_TIME,"
     "SELF_REFERENCING_COLUMN_NAME=,REFERENCE_GENERATION=,USER_DEFINED_TYPE_CATALOG=,"
     "USER_DEFINED_TYPE_SCHEMA=,USER_DEFINED_TYPE_NAME=,IS_INSERTABLE_INTO='YES',IS_TYPED='YES',"
-    "COMMIT_ACTION=," DATED "@LAST_DDL=,LAST_DDL_BY=,AUTO_CLUSTERING_ON='NO'," COMMENTED
+    "COMMIT_ACTION=," DATED "@LAST_DDL,LAST_DDL_BY=,AUTO_CLUSTERING_ON='NO'," COMMENTED
     ",IS_TEMPORARY,IS_ICEBERG='NO',IS_DYNAMIC='NO',IS_IMMUTABLE='NO',IS_HYBRID='NO'",
     list_objects, RELATIONS, mr_subjects_add_object },
   { "TABLE_CONSTRAINTS",
     CONSTRAINT NAMED ("TABLE") "CONSTRAINT_TYPE,IS_DEFERRABLE='NO',INITIALLY_DEFERRED='YES',"
-    "ENFORCED='NO',COMMENT=," DATED "RELY=rely_yes_or_no",
+    "ENFORCED='NO',COMMENT=,@CREATED=created_on,@LAST_ALTERED=last_ddl," "RELY=rely_yes_or_no",
     list_objects, OF (TABLE), add_keys },
   { "TABLE_PRIVILEGES",
     "GRANTOR,GRANTEE,GRANTED_TO='ROLE'," NAMED ("TABLE") "PRIVILEGE_TYPE,IS_GRANTABLE,"
@@ -200,7 +252,7 @@ static const View information_schema[] = {
     list_objects, RELATIONS, add_privileges },
   { "VIEWS",
     OWNED ("TABLE") "VIEW_DEFINITION,CHECK_OPTION='NONE',IS_UPDATABLE='NO',INSERTABLE_INTO='NO',"
-    "IS_SECURE=secure_yes_or_no," DATED "@LAST_DDL=,LAST_DDL_BY=," COMMENTED,
+    "IS_SECURE=secure_yes_or_no," DATED "@LAST_DDL,LAST_DDL_BY=," COMMENTED,
     list_objects, OF (VIEW), mr_subjects_add_object },
   { NULL },
 };
@@ -226,6 +278,13 @@ static const View account_usage[] = {
     "CONFIG,QUERY_HASH,QUERY_HASH_VERSION,QUERY_PARAMETERIZED_HASH,"
     "QUERY_PARAMETERIZED_HASH_VERSION,GRAPH_RUN_GROUP_ID,BACKFILL_INFO,SPCS_JOB_ID,GRAPH_ID=",
     list_runs, .source = "INFORMATION_SCHEMA.TASK_HISTORY" },
+  { "TASK_VERSIONS",
+    "ROOT_TASK_ID,GRAPH_VERSION,GRAPH_VERSION_CREATED_ON,NAME,ID,#DATABASE_ID=,DATABASE_NAME,"
+    "#SCHEMA_ID=,SCHEMA_NAME,OWNER,COMMENT,WAREHOUSE_NAME,SCHEDULE,PREDECESSORS,STATE=,DEFINITION,"
+    "CONDITION_TEXT,ALLOW_OVERLAPPING_EXECUTION,ERROR_INTEGRATION,@LAST_COMMITTED_ON=,"
+    "@LAST_SUSPENDED_ON=,TARGET_COMPLETION_INTERVAL,SCHEDULING_MODE='UNKNOWN',"
+    "GRAPH_VERSION_CREATED_BY_USER=,GRAPH_ID=",
+    list_versions, .cells = &versions },
   { NULL },
 };
 /* clang-format on */
@@ -284,7 +343,9 @@ find_view (MrBinder *binder, const View *views, const char *schema, const MrAstN
     return mr_binder_fail (binder, MR_ERROR_NOT_FOUND, name->span,
                            _ ("Object '%s' does not exist or not authorized. Did you mean %s?"),
                            full, nearest.best);
-  return mr_binder_refuse (binder, name->span, mr_arena_printf (arena, _ ("the view %s"), full));
+  return mr_binder_refuse (binder, name->span,
+                           mr_explain_unsupported (mr_arena_printf (arena, _ ("the view %s"), full),
+                                                   nearest.wanted, arena));
 }
 
 static gboolean
@@ -316,8 +377,7 @@ mr_find_system_view (MrBinder *binder, const char *database, const char *schema,
     return NULL;
 
   Use *use = mr_arena_new0 (arena, Use, 1);
-  const MrFactSheet *sheet = mr_fact_sheet_new (
-      arena, view->listing, view->source != NULL ? mr_function_find (view->source)->table : NULL);
+  const MrFactSheet *sheet = mr_fact_sheet_new (arena, view->listing, get_source (view));
 
   *use = (Use){ { view->name, .flags = MR_FUNCTION_STABLE, .resolve = resolve_view,
                   .table = &use->table },

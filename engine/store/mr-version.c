@@ -36,6 +36,18 @@ mr_table_get_stamp (MrConnection *connection, gint64 table_id, MrVersion version
              : 0;
 }
 
+gboolean
+mr_table_get_commit_stamp (MrConnection *connection, gint64 table_id, gint64 stream_id,
+                           gint64 *stamp, GError **error)
+{
+  return mr_database_read (
+      mr_connection_get_database (connection), error, stamp, 1,
+      "SELECT max(time * ?3, last_statement) FROM table_version WHERE table_id = ?1 AND time NOT "
+      "NULL AND mark <= coalesce((SELECT row_mark + change_mark FROM stream_offset WHERE stream_id "
+      "= ?2 AND table_id = ?1), ?4)" LATEST,
+      "iiii", table_id, stream_id, (gint64) MR_STAMPS_PER_MICROSECOND, (gint64) G_MAXINT64);
+}
+
 /* A version without a time is the open transaction's, and its later statements replace it. */
 gboolean
 mr_table_set_version (MrConnection *connection, gint64 table_id, MrVersion version, GError **error)

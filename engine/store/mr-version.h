@@ -24,6 +24,11 @@ gboolean mr_table_get_version (MrConnection *connection, gint64 table_id, MrVers
  * had the same marks. 0 if the changes since that version cannot be read. */
 gint64 mr_table_get_stamp (MrConnection *connection, gint64 table_id, MrVersion version);
 
+/* When the table's latest version was committed, or with a @stream_id, the version at that stream's
+ * offset. It is in nanoseconds, and like a stamp grows even while the clock stands still. */
+gboolean mr_table_get_commit_stamp (MrConnection *connection, gint64 table_id, gint64 stream_id,
+                                    gint64 *stamp, GError **error);
+
 /* Makes @version the latest. It gets its time from the commit. */
 gboolean mr_table_set_version (MrConnection *connection, gint64 table_id, MrVersion version,
                                GError **error);
