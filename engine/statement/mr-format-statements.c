@@ -1,4 +1,4 @@
-/* CREATE, ALTER, SHOW and DESCRIBE of file formats. */
+/* CREATE, ALTER and DESCRIBE of file formats. */
 
 #include "statement/mr-load-statements.h"
 #include "value/mr-json.h"
