@@ -31,6 +31,8 @@ typedef struct {
 } MrProjectOptions;
 
 gboolean mr_project_exists (const char *folder);
+gboolean mr_project_is_trusted (const char *folder);
+gboolean mr_project_is_worksheet_name (const char *name);
 
 MrProject *mr_project_open (const MrProjectOptions *options, GError **error);
 

@@ -3,15 +3,16 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "base/mr-fail.h"
+#include "base/mr-files.h"
+#include "store/mr-store.h"
 
-#define DROPPED_FOLDER ".dropped"
 #define DROPPED_RETENTION (7 * G_TIME_SPAN_DAY)
 #define LONGEST_DROPPED_NAME 48 /* in characters, which leaves room for a key and a time */
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
@@ -45,24 +46,11 @@ mr_stages_new (const char *project, const char *working_folder, MrClock *clock, 
   return stages;
 }
 
-static int
-remove_entry (const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-  (void) g_remove (path);
-  return 0;
-}
-
-static void
-remove_tree (const char *path)
-{
-  nftw (path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
 void
 mr_stages_free (MrStages *stages)
 {
   if (stages->scratch != NULL)
-    remove_tree (stages->scratch);
+    mr_remove_tree (stages->scratch);
   g_mutex_clear (&stages->mutex);
   g_hash_table_unref (stages->removed);
   g_hash_table_unref (stages->pipe_faults);
@@ -70,6 +58,39 @@ mr_stages_free (MrStages *stages)
   g_free (stages->working_folder);
   g_free (stages->project);
   g_free (stages);
+}
+
+struct MrStillness {
+  int store_folder;
+};
+
+/* Changes share the lock that holding still has alone. NULL where no real project is changed. */
+static MrStillness *
+lock_stages (const MrStages *stages, int operation)
+{
+  if (stages->project == NULL || mr_clock_is_simulated (stages->clock))
+    return NULL;
+
+  g_autofree char *store = g_build_filename (stages->project, MR_STORE_FOLDER, NULL);
+  MrStillness stillness = { open (store, FOLDER_FLAGS) };
+  if (stillness.store_folder < 0)
+    return NULL;
+  TEMP_FAILURE_RETRY (flock (stillness.store_folder, operation));
+  return g_memdup2 (&stillness, sizeof stillness);
+}
+
+MrStillness *
+mr_stages_hold_still (const MrStages *stages)
+{
+  return lock_stages (stages, LOCK_EX);
+}
+
+void
+mr_stillness_let_go (MrStillness *stillness)
+{
+  flock (stillness->store_folder, LOCK_UN);
+  close (stillness->store_folder);
+  g_free (stillness);
 }
 
 void
@@ -357,6 +378,7 @@ mr_folder_open_file (const MrFolder *folder, MrStagedFile *file, GError **error)
 gboolean
 mr_folder_remove_file (const MrFolder *folder, const char *path, GError **error)
 {
+  g_autoptr (MrStillness) change = lock_stages (folder->stages, LOCK_SH);
   const char *root = is_removed (folder, path, TRUE) ? folder->overlay : folder->root;
   const char *name;
   g_auto (MrDescriptor) parent = open_parent (root, path, FALSE, &name);
@@ -370,7 +392,7 @@ mr_folder_prepare (const MrFolder *folder, GError **error)
 {
   const char *root = folder->overlay != NULL ? folder->overlay : folder->root;
 
-  return g_mkdir_with_parents (root, 0777) == 0 || fail_on (root, "", error) ? root : NULL;
+  return mr_make_folders (root) || fail_on (root, "", error) ? root : NULL;
 }
 
 gboolean
@@ -386,6 +408,7 @@ mr_folder_publish (const MrFolder *folder, const char *hidden_name, const char *
   if (!mr_check_staged_path (path, error))
     return FALSE;
 
+  g_autoptr (MrStillness) change = lock_stages (folder->stages, LOCK_SH);
   g_auto (MrDescriptor) fd = open (draft, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
   g_auto (MrDescriptor) parent = fd >= 0 ? open_parent (root, path, TRUE, &name) : -1;
   if (parent < 0 || futimens (fd, (struct timespec[]){ time, time }) != 0 || fsync (fd) != 0 ||
@@ -410,13 +433,14 @@ prune_dropped (const char *dropped, gint64 now)
 
     if (dash != NULL &&
         g_ascii_string_to_signed (dash + 1, 10, 0, now - DROPPED_RETENTION, &time, NULL))
-      remove_tree (path);
+      mr_remove_tree (path);
   }
 }
 
 void
 mr_folder_discard (const MrFolder *folder, const char *key)
 {
+  g_autoptr (MrStillness) change = lock_stages (folder->stages, LOCK_SH);
   g_autoptr (MrArena) arena = mr_arena_new ();
   MrList files;
 
@@ -427,12 +451,12 @@ mr_folder_discard (const MrFolder *folder, const char *key)
     return;
 
   if (key == NULL) {
-    remove_tree (folder->root);
+    mr_remove_tree (folder->root);
     return;
   }
 
   g_autofree char *parent = g_path_get_dirname (folder->root);
-  const char *dropped = mr_arena_printf (arena, "%s/" DROPPED_FOLDER, parent);
+  const char *dropped = mr_arena_printf (arena, "%s/" MR_DROPPED_FOLDER, parent);
   gint64 now = g_get_real_time ();
   const char *whole = strrchr (folder->root, '/') + 1;
   g_autofree char *name =
@@ -461,8 +485,9 @@ move_entries (const char *from, const char *to)
 void
 mr_folder_restore (const MrFolder *folder, const char *key)
 {
+  g_autoptr (MrStillness) change = lock_stages (folder->stages, LOCK_SH);
   g_autofree char *parent = g_path_get_dirname (folder->root);
-  g_autofree char *dropped = g_build_filename (parent, DROPPED_FOLDER, NULL);
+  g_autofree char *dropped = g_build_filename (parent, MR_DROPPED_FOLDER, NULL);
 
   if (mr_folder_prepare (folder, NULL) == NULL || folder->overlay != NULL ||
       g_file_test (dropped, G_FILE_TEST_IS_SYMLINK))

@@ -13,6 +13,7 @@
 #include "base/mr-clock.h"
 
 #define MR_STAGES_FOLDER "stages"
+#define MR_DROPPED_FOLDER ".dropped" /* in that one */
 
 typedef struct MrStages MrStages;
 
@@ -99,6 +100,12 @@ gboolean mr_file_has_changed (int fd, const MrStagedFile *file);
 /* Hands all of a file to @take, a piece at a time. */
 gboolean mr_file_feed (int fd, gboolean (*take) (const char *, gsize, gpointer, GError **),
                        gpointer user_data, GCancellable *cancellable, GError **error);
+
+/* Until it is let go, no opening of the project adds, moves or removes a staged file: they wait. */
+typedef struct MrStillness MrStillness;
+MrStillness *mr_stages_hold_still (const MrStages *stages);
+void mr_stillness_let_go (MrStillness *stillness);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrStillness, mr_stillness_let_go)
 
 /* g_auto (MrDescriptor) fd = … */
 typedef int MrDescriptor;

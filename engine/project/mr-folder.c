@@ -8,13 +8,14 @@
 #include <stdlib.h>
 
 #include "base/mr-fail.h"
+#include "base/mr-files.h"
 #include "store/mr-database.h"
 #include "store/mr-sequences.h"
 
 #define IDENTITY_FILE "identity"
 
-static gboolean
-fail_to_write (const char *path, GError **error)
+gboolean
+mr_folder_fail_to_write (const char *path, GError **error)
 {
   return mr_fail (error, MR_ERROR_STORE, _ ("Could not create %s: %s."), path, g_strerror (errno));
 }
@@ -73,7 +74,7 @@ record_trust (const char *project, const char *store, GError **error)
   g_autofree char *name = name_trust_record (real_project, store);
 
   if (g_mkdir_with_parents (folder, 0700) != 0)
-    return fail_to_write (folder, error);
+    return mr_folder_fail_to_write (folder, error);
   return write_file (folder, name, real_project, error);
 }
 
@@ -104,19 +105,6 @@ mr_folder_is_trusted (const char *project)
   return g_file_test (record, G_FILE_TEST_EXISTS);
 }
 
-void
-mr_folder_remove (const char *store)
-{
-  g_autoptr (GDir) files = g_dir_open (store, 0, NULL);
-
-  for (const char *name; files != NULL && (name = g_dir_read_name (files)) != NULL;) {
-    g_autofree char *path = g_build_filename (store, name, NULL);
-
-    g_unlink (path);
-  }
-  g_rmdir (store);
-}
-
 /* The folder is filled under another name, so that nobody ever finds it half made. */
 gboolean
 mr_folder_create_store (const char *project, gboolean *created, GError **error)
@@ -126,10 +114,9 @@ mr_folder_create_store (const char *project, gboolean *created, GError **error)
   g_autofree char *identity = g_uuid_string_random ();
 
   *created = FALSE;
-  if (g_mkdir_with_parents (project, 0777) != 0)
-    return fail_to_write (project, error);
+
   if (g_mkdtemp_full (draft, 0700) == NULL)
-    return fail_to_write (store, error);
+    return mr_folder_fail_to_write (store, error);
 
   gboolean ready = write_file (draft, ".gitignore", "*\n", error) &&
                    write_file (draft, IDENTITY_FILE, identity, error);
@@ -138,10 +125,11 @@ mr_folder_create_store (const char *project, gboolean *created, GError **error)
     /* Without a configuration folder the project still works, and asks for trust next time. */
     record_trust (project, draft, NULL);
     *created = g_rename (draft, store) == 0;
-    ready = *created || errno == ENOTEMPTY || errno == EEXIST || fail_to_write (store, error);
+    ready = ((*created || errno == ENOTEMPTY || errno == EEXIST) && mr_sync_path (project)) ||
+            mr_folder_fail_to_write (store, error);
   }
   if (!*created)
-    mr_folder_remove (draft);
+    mr_remove_tree (draft);
   return ready;
 }
 
@@ -223,7 +211,7 @@ mr_folder_new_temporary (const char *project, GError **error)
   if (project != NULL && (!copy_database (project, MR_HISTORY_FILE, store, error) ||
                           !copy_database (project, MR_DATA_FILE, store, error) ||
                           !copy_database (project, MR_SEQUENCES_FILE, store, error))) {
-    mr_folder_remove (store);
+    mr_remove_tree (store);
     return NULL;
   }
   return g_steal_pointer (&store);

@@ -2,14 +2,13 @@
 
 #pragma once
 
-#include <glib.h>
+#include "store/mr-store.h"
 
-#define MR_STORE_FOLDER ".millrace"
 #define MR_DATA_FILE "data.db"
 #define MR_HISTORY_FILE "history.db"
 #define MR_BEACON_FILE "scheduler"
 
-/* Makes the project's folder if it is missing, and a store folder in it that this user trusts. Of
+/* Makes a store folder, which this user trusts, in the project's folder. Of
  * two programs that do so at once, both succeed, and @created tells which of them made it. */
 gboolean mr_folder_create_store (const char *project, gboolean *created, GError **error);
 
@@ -20,8 +19,8 @@ gboolean mr_folder_check_mount (const char *path, const char *mount_table, GErro
 /* A new temporary store folder, with a copy of the store of @project unless that is NULL. */
 char *mr_folder_new_temporary (const char *project, GError **error);
 
-/* Removes a store folder and its files. */
-void mr_folder_remove (const char *store);
+/* Says that @path could not be created, for the reason in errno. Returns FALSE. */
+gboolean mr_folder_fail_to_write (const char *path, GError **error);
 
 /* Trust is for one project in one place: a copy, or another project put there, does not have it. */
 gboolean mr_folder_is_trusted (const char *project);

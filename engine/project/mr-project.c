@@ -2,12 +2,16 @@
 
 #include "mr-project.h"
 
+#include <glib/gstdio.h>
+
 #include "base/mr-fail.h"
+#include "base/mr-files.h"
 #include "export/mr-get-ddl.h"
 #include "export/mr-targets.h"
 #include "load/mr-stages.h"
 #include "project/mr-folder.h"
 #include "project/mr-keeper.h"
+#include "project/mr-lease.h"
 #include "project/mr-project-shell.h"
 #include "schedule/mr-archive-private.h"
 #include "schedule/mr-scheduler.h"
@@ -19,8 +23,10 @@ struct MrProject {
   char *store_folder; /* NULL until it exists */
   gboolean is_temporary;
   gboolean trusted; /* when it was opened */
+  MrLease *lease;   /* NULL for a temporary one */
   MrClock *clock;
   MrStore *store;
+  MrConnection *vanguard; /* while it opens; see check_data() */
   MrStages *stages;
   MrScheduler *scheduler;
   MrLanguage *javascript;
@@ -37,6 +43,20 @@ mr_project_exists (const char *folder)
   g_autofree char *store = g_build_filename (folder, MR_STORE_FOLDER, NULL);
 
   return g_file_test (store, G_FILE_TEST_IS_DIR);
+}
+
+gboolean
+mr_project_is_trusted (const char *folder)
+{
+  return mr_folder_is_trusted (folder);
+}
+
+gboolean
+mr_project_is_worksheet_name (const char *name)
+{
+  const char *suffix = strrchr (name, '.');
+
+  return suffix != NULL && g_ascii_strcasecmp (suffix, ".sql") == 0;
 }
 
 static MrClock *
@@ -77,7 +97,9 @@ find_store_folder (MrProject *project, const MrProjectOptions *options, GError *
 
     g_autofree char *store = g_build_filename (project->folder, MR_STORE_FOLDER, NULL);
     if (mr_folder_check_mount (store, "/proc/self/mounts", error) &&
-        (exists || mr_folder_create_store (project->folder, &created, error)))
+        (mr_make_folders (project->folder) || mr_folder_fail_to_write (project->folder, error)) &&
+        (project->lease = mr_lease_share (project->folder, mr_build_mark, error)) != NULL &&
+        (mr_project_exists (folder) || mr_folder_create_store (project->folder, &created, error)))
       project->store_folder = g_steal_pointer (&store);
   }
 
@@ -108,6 +130,29 @@ on_attempt_ended (const MrAttemptInfo *attempt, gpointer data)
 }
 
 static gboolean
+has_content (const char *path)
+{
+  GStatBuf status;
+
+  return g_stat (path, &status) == 0 && status.st_size > 0;
+}
+
+/* The data file is opened first, so a store that is refused for it has no other file touched, and a
+ * history without it shows that it was lost. Being closed last, this connection also decides
+ * whether closing writes to the file. */
+static gboolean
+check_data (MrProject *project, const char *data, const char *history, GError **error)
+{
+  if (has_content (history) && !has_content (data))
+    return mr_fail (error, MR_ERROR_STORE,
+                    _ ("%s is missing or empty. Restore a backup, or delete its folder to start "
+                       "the project afresh."),
+                    data);
+  return project->is_temporary ||
+         (project->vanguard = mr_connection_open (project->store, error)) != NULL;
+}
+
+static gboolean
 start_engine (MrProject *project, const MrProjectOptions *options, GError **error)
 {
   g_autofree char *data = g_build_filename (project->store_folder, MR_DATA_FILE, NULL);
@@ -117,6 +162,8 @@ start_engine (MrProject *project, const MrProjectOptions *options, GError **erro
   project->store =
       mr_store_new (data, project->is_temporary ? MR_SCRATCH : MR_DURABLE, project->clock);
 
+  if (!check_data (project, data, history, error))
+    return FALSE;
   project->stages =
       mr_stages_new (project->folder, options->working_folder, project->clock, project->trusted);
 
@@ -178,8 +225,12 @@ mr_project_open (const MrProjectOptions *options, GError **error)
 
   project->clock = new_clock (options->clock, error);
   if (project->clock == NULL || !find_store_folder (project, options, error) ||
-      !start_engine (project, options, error))
+      !start_engine (project, options, error)) {
+    if (project->vanguard != NULL)
+      mr_database_leave_untouched (mr_connection_get_database (project->vanguard));
     return NULL;
+  }
+  g_clear_pointer (&project->vanguard, mr_connection_close);
   return g_steal_pointer (&project);
 }
 
@@ -194,10 +245,12 @@ mr_project_close (MrProject *project)
   g_clear_pointer (&project->pool, mr_session_pool_free);
   g_clear_pointer (&project->javascript, mr_javascript_free);
   g_clear_pointer (&project->stages, mr_stages_free);
+  g_clear_pointer (&project->vanguard, mr_connection_close);
   g_clear_pointer (&project->store, mr_store_free);
+  g_clear_pointer (&project->lease, mr_lease_release);
   g_clear_pointer (&project->clock, mr_clock_free);
   if (project->is_temporary && project->store_folder != NULL)
-    mr_folder_remove (project->store_folder);
+    mr_remove_tree (project->store_folder);
   g_free (project->store_folder);
   g_free (project->folder);
   g_free (project);

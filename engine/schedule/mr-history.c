@@ -9,7 +9,7 @@
   "not_before, failures, failures_revision"
 
 /* docs/tasks.md describes these tables. */
-static const MrDatabaseFormat history_format = {
+const MrDatabaseFormat mr_history_format = {
   .application_id = 0x4D524831, /* MRH1 */
   .version = 2,
   .schema = MR_OUTBOX_SCHEMA
@@ -58,7 +58,7 @@ static const MrDatabaseFormat history_format = {
 MrDatabase *
 mr_history_open (const char *path, MrDurability durability, GError **error)
 {
-  g_autoptr (MrDatabase) history = mr_database_open (path, &history_format, durability, error);
+  g_autoptr (MrDatabase) history = mr_database_open (path, &mr_history_format, durability, error);
 
   /* Commits here touch the same few pages, so checkpoints are cheap, and a WAL that is written
    * over syncs faster than one that grows. */

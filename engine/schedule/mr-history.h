@@ -5,6 +5,8 @@
 
 #include "schedule/mr-machine.h"
 
+extern const MrDatabaseFormat mr_history_format;
+
 /* Every function that writes needs an open write transaction. */
 MrDatabase *mr_history_open (const char *path, MrDurability durability, GError **error);
 

@@ -6,6 +6,7 @@ engine_sources += files(
   'mr-index.c',
   'mr-keepsakes.c',
   'mr-sequences.c',
+  'mr-snapshot.c',
   'mr-spool.c',
   'mr-store.c',
   'mr-stream.c',

@@ -4,10 +4,9 @@
 #include "store/mr-store-private.h"
 
 #define LONGEST_POLL (10 * G_TIME_SPAN_MILLISECOND)
-#define STEPS_BETWEEN_CANCEL_CHECKS 2000
 
 /* docs/architecture.md describes these tables. */
-static const MrDatabaseFormat data_format = {
+const MrDatabaseFormat mr_data_format = {
   .application_id = 0x4D524431, /* MRD1 */
   .version = 2,
   .schema =
@@ -43,7 +42,7 @@ struct MrConnection {
 MrConnection *
 mr_connection_open (MrStore *store, GError **error)
 {
-  MrDatabase *database = mr_database_open (store->path, &data_format, store->durability, error);
+  MrDatabase *database = mr_database_open (store->path, &mr_data_format, store->durability, error);
 
   if (database == NULL)
     return NULL;
@@ -273,18 +272,10 @@ mr_connection_undo_statement (MrConnection *connection)
          mr_connection_end_statement (connection, NULL);
 }
 
-static int
-check_cancelled (void *cancellable)
-{
-  return g_cancellable_is_cancelled (cancellable);
-}
-
 void
 mr_connection_set_cancellable (MrConnection *connection, GCancellable *cancellable)
 {
-  sqlite3_progress_handler (mr_database_get_handle (connection->database),
-                            STEPS_BETWEEN_CANCEL_CHECKS,
-                            cancellable != NULL ? check_cancelled : NULL, cancellable);
+  mr_database_set_cancellable (connection->database, cancellable);
 }
 
 gboolean

@@ -9,6 +9,8 @@
 
 typedef struct MrConnection MrConnection;
 
+extern const MrDatabaseFormat mr_data_format;
+
 MrConnection *mr_connection_open (MrStore *store, GError **error);
 void mr_connection_close (MrConnection *connection);
 

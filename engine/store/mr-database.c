@@ -4,6 +4,8 @@
 
 #define BUSY_TIMEOUT_MS (10 * 60 * 1000)
 #define MAX_CACHED_QUERIES 512
+#define STEPS_BETWEEN_CANCEL_CHECKS 2000
+#define PAGES_BETWEEN_CANCEL_CHECKS 4096
 
 /* Checkpoints are rare because each one rewrites every page touched since the last. */
 #define CONNECTION_SETUP                                                                           \
@@ -80,6 +82,11 @@ check_format (MrDatabase *database, const MrDatabaseFormat *format, gboolean *is
                     _ ("%s was written by a newer Millrace (format %d; this one reads %d). Update "
                        "Millrace to open it."),
                     database->path, sqlite3_column_int (query, 1), format->version);
+  if (sqlite3_column_int (query, 1) < format->version)
+    return mr_fail (error, MR_ERROR_STORE,
+                    _ ("%s has a format that Millrace no longer reads (%d; this one reads %d). It "
+                       "was left as it is."),
+                    database->path, sqlite3_column_int (query, 1), format->version);
   return TRUE;
 }
 
@@ -126,7 +133,7 @@ mr_database_open (const char *path, const MrDatabaseFormat *format, MrDurability
   if (database == NULL)
     return NULL;
 
-  sqlite3_db_config (database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  mr_database_leave_untouched (database);
   if (!check_format (database, format, &is_empty, error) ||
       !mr_database_run_script (database, CONNECTION_SETUP, error))
     return NULL;
@@ -138,6 +145,63 @@ mr_database_open (const char *path, const MrDatabaseFormat *format, MrDurability
   if (is_empty && !set_up_empty_file (database, format, error))
     return NULL;
   return g_steal_pointer (&database);
+}
+
+MrDatabase *
+mr_database_open_as_is (const char *path, const char *name, GError **error)
+{
+  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  g_autofree char *wal = g_strconcat (path, "-wal", NULL);
+  gboolean had_wal = g_file_test (wal, G_FILE_TEST_EXISTS);
+  MrDatabase *database = connect_to (name, absolute, SQLITE_OPEN_READWRITE, error);
+
+  if (database != NULL && had_wal)
+    mr_database_leave_untouched (database);
+  return database;
+}
+
+void
+mr_database_leave_untouched (MrDatabase *database)
+{
+  sqlite3_db_config (database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
+static gboolean
+fail_as_damaged (MrDatabase *database, GError **error)
+{
+  mr_database_leave_untouched (database);
+  return mr_fail (error, MR_ERROR_STORE,
+                  _ ("%s is damaged or is not a Millrace store. It was left as it is."),
+                  database->path);
+}
+
+static int
+check_cancelled (void *cancellable)
+{
+  return g_cancellable_is_cancelled (cancellable);
+}
+
+void
+mr_database_set_cancellable (MrDatabase *database, GCancellable *cancellable)
+{
+  sqlite3_progress_handler (database->handle, STEPS_BETWEEN_CANCEL_CHECKS,
+                            cancellable != NULL ? check_cancelled : NULL, cancellable);
+}
+
+gboolean
+mr_database_verify (const char *path, const char *name, const MrDatabaseFormat *format,
+                    GCancellable *cancellable, GError **error)
+{
+  g_autoptr (MrDatabase) database = mr_database_open_as_is (path, name, error);
+  gboolean is_empty;
+  gint64 is_sound;
+
+  if (database == NULL || !check_format (database, format, &is_empty, error))
+    return FALSE;
+  mr_database_set_cancellable (database, cancellable);
+  return mr_database_read (database, error, &is_sound, 1,
+                           "SELECT quick_check = 'ok' FROM pragma_quick_check (1)", "") &&
+         (is_sound || fail_as_damaged (database, error));
 }
 
 void
@@ -186,9 +250,7 @@ mr_database_fail (MrDatabase *database, GError **error)
         database->path);
   case SQLITE_CORRUPT:
   case SQLITE_NOTADB:
-    return mr_fail (error, MR_ERROR_STORE,
-                    _ ("%s is damaged or is not a Millrace store. It was left as it is."),
-                    database->path);
+    return fail_as_damaged (database, error);
   case SQLITE_READONLY:
   case SQLITE_PERM:
     return mr_fail (error, MR_ERROR_STORE,
@@ -376,6 +438,32 @@ copy_plain_file (const char *from, const char *to, GError **error)
          mr_fail (error, MR_ERROR_STORE, "%s", failure->message);
 }
 
+gboolean
+mr_database_copy_to (MrDatabase *database, const char *path, GCancellable *cancellable,
+                     GError **error)
+{
+  g_autoptr (MrDatabase) target =
+      connect_to (path, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
+  int status = SQLITE_OK;
+
+  if (target == NULL ||
+      !mr_database_run_script (target, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY",
+                               error))
+    return FALSE;
+
+  sqlite3_backup *backup = sqlite3_backup_init (target->handle, "main", database->handle, "main");
+  if (backup == NULL)
+    return mr_database_fail (target, error);
+
+  /* Outside a transaction, a copy in steps would begin again after each commit. */
+  int n_pages = sqlite3_get_autocommit (database->handle) ? -1 : PAGES_BETWEEN_CANCEL_CHECKS;
+  while (status == SQLITE_OK && !g_cancellable_is_cancelled (cancellable))
+    status = sqlite3_backup_step (backup, n_pages);
+  return (sqlite3_backup_finish (backup) == SQLITE_OK && status == SQLITE_DONE) ||
+         (!g_cancellable_set_error_if_cancelled (cancellable, error) &&
+          mr_database_fail (target, error));
+}
+
 static gboolean
 copy_live_file (const char *from, const char *to, GError **error)
 {
@@ -384,20 +472,7 @@ copy_live_file (const char *from, const char *to, GError **error)
   g_autofree char *read_only = g_strconcat (uri, "?readonly_shm=1", NULL);
   g_autoptr (MrDatabase) source =
       connect_to (from, read_only, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
-  g_autoptr (MrDatabase) target =
-      source != NULL ? connect_to (to, to, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error)
-                     : NULL;
-
-  if (target == NULL)
-    return FALSE;
-
-  sqlite3_backup *backup = sqlite3_backup_init (target->handle, "main", source->handle, "main");
-  if (backup == NULL)
-    return mr_database_fail (target, error);
-
-  int status = sqlite3_backup_step (backup, -1);
-  return (sqlite3_backup_finish (backup) == SQLITE_OK && status == SQLITE_DONE) ||
-         mr_database_fail (target, error);
+  return source != NULL && mr_database_copy_to (source, to, NULL, error);
 }
 
 gboolean

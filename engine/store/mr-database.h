@@ -19,10 +19,20 @@ typedef enum {
   MR_SCRATCH, /* deleted when the program is done with it, so never synced */
 } MrDurability;
 
-/* Creates a missing file. One that is damaged, foreign or newer is refused and left untouched. */
+/* Creates a missing file. One that is damaged, foreign or of another version is refused and left
+ * untouched. */
 MrDatabase *mr_database_open (const char *path, const MrDatabaseFormat *format,
                               MrDurability durability, GError **error);
+/* Opens a file that exists, whatever it holds. Messages call it @name. */
+MrDatabase *mr_database_open_as_is (const char *path, const char *name, GError **error);
+
+/* Closing will not move the WAL's pages into the file. */
+void mr_database_leave_untouched (MrDatabase *database);
 void mr_database_close (MrDatabase *database);
+
+/* Reads all of a file, and fails unless it is sound and of @format. */
+gboolean mr_database_verify (const char *path, const char *name, const MrDatabaseFormat *format,
+                             GCancellable *cancellable, GError **error);
 
 sqlite3 *mr_database_get_handle (MrDatabase *database);
 
@@ -60,11 +70,18 @@ gboolean mr_database_try_begin_write (MrDatabase *database, gboolean *begun, GEr
 gboolean mr_database_begin_write (MrDatabase *database, GError **error);
 gboolean mr_database_end_write (MrDatabase *database, gboolean succeeded, GError **error);
 
+/* Lets @cancellable interrupt SQLite, until it is set to NULL. */
+void mr_database_set_cancellable (MrDatabase *database, GCancellable *cancellable);
+
 /* Bounds the cache. Call it when no MrQuery is held. */
 void mr_database_trim_cache (MrDatabase *database);
 
 /* Runs statements that are not worth caching. */
 gboolean mr_database_run_script (MrDatabase *database, const char *sql, GError **error);
+
+/* Writes what the connection sees to a new file at @path, without syncing. */
+gboolean mr_database_copy_to (MrDatabase *database, const char *path, GCancellable *cancellable,
+                              GError **error);
 
 /* Writes a consistent copy of the file at @from to @to without changing a byte in its folder. */
 gboolean mr_database_copy_file (const char *from, const char *to, GError **error);

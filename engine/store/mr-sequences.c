@@ -5,7 +5,7 @@
 #define BATCH_GROWTH 32
 #define LARGEST_BATCH (1 << 20)
 
-static const MrDatabaseFormat format = {
+const MrDatabaseFormat mr_sequences_format = {
   .application_id = 0x4D525331, /* MRS1 */
   .version = 1,
   .schema = "CREATE TABLE sequence (id INTEGER PRIMARY KEY, next)",
@@ -55,7 +55,8 @@ static gboolean
 open_file (MrSequences *sequences, GError **error)
 {
   if (sequences->database == NULL)
-    sequences->database = mr_database_open (sequences->path, &format, sequences->durability, error);
+    sequences->database =
+        mr_database_open (sequences->path, &mr_sequences_format, sequences->durability, error);
   return sequences->database != NULL;
 }
 

@@ -9,6 +9,8 @@
 
 typedef struct MrSequences MrSequences;
 
+extern const MrDatabaseFormat mr_sequences_format;
+
 /* The file is opened, beside @data_path, at its first use. */
 MrSequences *mr_sequences_new (const char *data_path, MrDurability durability);
 void mr_sequences_free (MrSequences *sequences);

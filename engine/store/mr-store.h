@@ -5,6 +5,8 @@
 #include "base/mr-clock.h"
 #include "store/mr-database.h"
 
+#define MR_STORE_FOLDER ".millrace"
+
 typedef struct MrStore MrStore;
 
 /* Nothing is read or written until the first connection. */
