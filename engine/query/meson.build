@@ -34,6 +34,7 @@ engine_sources += files(
   'mr-lateral.c',
   'mr-memo.c',
   'mr-program.c',
+  'mr-push-down.c',
   'mr-rel.c',
   'mr-restrict.c',
   'mr-runtime-aggregate.c',

@@ -112,6 +112,13 @@ mr_block_finish (MrGenerator *generator, const MrBlock *block, const MrList *col
                                  block->limit != NULL, materialized);
 }
 
+const char *
+mr_block_as_subquery (MrGenerator *generator, const MrBlock *block, const MrList *columns)
+{
+  return mr_generator_format (generator, "SELECT * FROM %s",
+                              mr_block_finish (generator, block, columns, FALSE));
+}
+
 void
 mr_block_wrap (MrGenerator *generator, MrBlock *block, guint depth)
 {

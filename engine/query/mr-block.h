@@ -52,5 +52,12 @@ void mr_generator_define_query (MrGenerator *generator, const char *name, const 
 const char *mr_block_finish (MrGenerator *generator, const MrBlock *block, const MrList *columns,
                              gboolean materialized);
 
+/* The same, but returns "SELECT columns FROM it". */
+const char *mr_block_as_subquery (MrGenerator *generator, const MrBlock *block,
+                                  const MrList *columns);
+
+/* The block of the subquery @rel. */
+MrBlock mr_generate_block (MrGenerator *generator, MrRel *rel, const MrList *outputs);
+
 /* Replaces the block by a plain one that reads it. */
 void mr_block_wrap (MrGenerator *generator, MrBlock *block, guint depth);

@@ -1,6 +1,6 @@
 /* Expressions as SQLite SQL. */
 
-#include "query/mr-generator.h"
+#include "query/mr-block.h"
 
 #include "query/mr-intrinsics.h"
 #include "query/mr-memo.h"
@@ -274,6 +274,37 @@ generate_scalar_subquery (MrGenerator *generator, const MrExpr *expr)
       mr_generate_expr (generator, memo.recall), mr_generate_expr (generator, memo.remember));
 }
 
+/* Whether the plain @block has a row that also meets @term, which is nullable. */
+static const char *
+generate_exists (MrGenerator *generator, MrBlock block, const char *term)
+{
+  block.terms =
+      mr_list_from_array (generator->plan, (gconstpointer *) block.terms.items, block.terms.len);
+  if (term != NULL)
+    mr_list_add (generator->plan->arena, &block.terms, term);
+  return mr_generator_format (generator, "EXISTS (%s)",
+                              mr_block_as_subquery (generator, &block, &(MrList){ 0 }));
+}
+
+/* For a correlated IN, SQLite would gather all the subquery's rows for each outer row. This looks
+ * up only the one that matters. It indexes IS with a value, but not IS NULL. */
+static const char *
+generate_membership (MrGenerator *generator, const MrBlock *block, const char *key,
+                     const MrColumn *output, gboolean tells_null)
+{
+  const char *found = generate_exists (
+      generator, *block, mr_generator_format (generator, "%s = %s", output->sql, key));
+
+  if (!tells_null)
+    return found;
+  return mr_generator_format (
+      generator,
+      "CASE WHEN %s THEN 1 WHEN CASE WHEN %s IS NULL THEN %s ELSE %s END THEN NULL ELSE 0 END",
+      found, key, generate_exists (generator, *block, NULL),
+      generate_exists (generator, *block,
+                       mr_generator_format (generator, "%s IS (SELECT NULL)", output->sql)));
+}
+
 /* To tell FALSE from NULL for several keys, SQLite reads the whole subquery on every miss. But keys
  * without a NULL can be left in doubt only by rows with one. */
 static const char *
@@ -281,7 +312,14 @@ generate_in_query (MrGenerator *generator, const MrExpr *expr, gboolean tells_nu
 {
   guint n_keys = expr->query.outputs.len;
   const char *keys = generate_operands (generator, expr, n_keys);
-  const char *query = mr_generate_subquery (generator, expr->query.rel, &expr->query.outputs);
+  MrBlock block = mr_generate_block (generator, expr->query.rel, &expr->query.outputs);
+
+  if (n_keys == 1 && expr->operands.len > 1 && mr_block_is_plain (&block) &&
+      !expr->query.is_volatile &&
+      !(mr_expr_operand (expr, 0)->traits & (MR_TRAIT_VOLATILE | MR_TRAIT_SUBQUERY)))
+    return generate_membership (generator, &block, keys, expr->query.outputs.items[0], tells_null);
+
+  const char *query = mr_block_as_subquery (generator, &block, &expr->query.outputs);
   const char *plain = mr_generator_format (generator, "((%s) IN (%s))", keys, query);
   MrList outputs = { 0 };
 

@@ -526,13 +526,18 @@ generate (MrGenerator *generator, MrRel *rel)
   return generators[rel->kind](generator, rel);
 }
 
+MrBlock
+mr_generate_block (MrGenerator *generator, MrRel *rel, const MrList *outputs)
+{
+  return generate_selectable (generator, rel, outputs, 0);
+}
+
 const char *
 mr_generate_subquery (MrGenerator *generator, MrRel *rel, const MrList *outputs)
 {
-  MrBlock block = generate_selectable (generator, rel, outputs, 0);
+  MrBlock block = mr_generate_block (generator, rel, outputs);
 
-  return mr_generator_format (generator, "SELECT * FROM %s",
-                              mr_block_finish (generator, &block, outputs, FALSE));
+  return mr_block_as_subquery (generator, &block, outputs);
 }
 
 char *
@@ -541,6 +546,9 @@ mr_generate (MrProgram *program, MrRel *rel, const MrList *outputs)
   g_autoptr (GString) with = g_string_new (NULL);
   MrGenerator generator = { program->plan, program, with };
 
+  /* A plan that reads rows early may yet give its operators other readers. */
+  if (!program->plan->depends_on_rows)
+    mr_rel_push_down (program->plan, rel);
   mr_rel_mark_usage (rel, outputs);
 
   MrBlock block = generate_selectable (&generator, rel, outputs, 0);

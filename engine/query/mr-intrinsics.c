@@ -3,6 +3,7 @@
 #include "function/mr-function-private.h"
 #include "store/mr-cell.h"
 #include "store/mr-spool.h"
+#include "value/mr-number.h"
 
 static void
 free_buffer (gpointer buffer)
@@ -56,7 +57,7 @@ resolve_narrowing (MrCall *call, GError **error)
   return TRUE;
 }
 
-/* A number that has digits beyond the scale becomes text, which equals no number. */
+/* A number that has digits beyond the scale becomes one too large to equal any other. */
 static gboolean
 narrow (MrCall *call, const MrValue *arguments, MrEnv *env, MrValue *result, GError **error)
 {
@@ -66,7 +67,7 @@ narrow (MrCall *call, const MrValue *arguments, MrEnv *env, MrValue *result, GEr
     divisor *= 10;
   *result = arguments[0].number % divisor == 0
                 ? mr_value_number (arguments[0].number / divisor, call->result.scale)
-                : mr_value_text ("inexact");
+                : mr_value_number (mr_powers_of_ten[MR_MAX_PRECISION], call->result.scale);
   return TRUE;
 }
 

@@ -295,7 +295,9 @@ struct MrRel {
   MrRel *input;
   MrList columns; /* the MrColumn that it introduces */
   MrList items;
-  guint depth; /* from the top of its query, for the generator */
+  guint level;
+  gboolean pushed_down; /* mr_rel_push_down() has been here */
+  guint depth;          /* from the top of its query, for the generator */
   union {
     struct {
       MrTableLayout layout;
@@ -358,6 +360,12 @@ MrList mr_rel_compute (MrPlan *plan, MrRel **rel, MrList exprs);
 /* @source, a whole FROM clause, with only the rows for which @condition (nullable) is true.
  * Conditions move to where they belong, and joins get keys that SQLite can look up. */
 MrRel *mr_rel_restrict (MrPlan *plan, MrRel *source, MrExpr *condition);
+
+/* A filter that notes its lookups in a table as probes, unless it is to @avoid_index. */
+MrRel *mr_rel_look_up (MrPlan *plan, MrRel *input, MrList conditions, gboolean avoid_index);
+
+/* Moves the conditions in the whole statement @rel as far down as they can go. */
+void mr_rel_push_down (MrPlan *plan, MrRel *rel);
 
 /* Adds the operands of @condition's ANDs to @conjuncts. */
 void mr_expr_split_conjuncts (MrPlan *plan, MrExpr *condition, MrList *conjuncts);

@@ -24,7 +24,7 @@ mr_rel_new (MrPlan *plan, MrRelKind kind, MrRel *input, MrList columns, MrList i
     return NULL;
 
   MrRel *rel = mr_arena_new0 (plan->arena, MrRel, 1);
-  *rel = (MrRel){ kind, 1, plan->n_columns, plan->n_columns, input, columns, items };
+  *rel = (MrRel){ kind, 1, plan->n_columns, plan->n_columns, input, columns, items, plan->level };
   mr_foreach (MrColumn, column, &columns)
     rel->first_column = MIN (rel->first_column, column->id);
   return input != NULL ? include (plan, rel, input) : rel;

@@ -232,12 +232,32 @@ add_search (MrPlan *plan, MrRel *rel, MrList searches)
   return searches.len > 0 ? mr_rel_new (plan, MR_REL_SEARCH, rel, (MrList){ 0 }, searches) : rel;
 }
 
+MrRel *
+mr_rel_look_up (MrPlan *plan, MrRel *input, MrList conditions, gboolean avoid_index)
+{
+  MrRel *filter = mr_rel_filter (plan, input, conditions);
+  MrList lookups = { 0 };
+
+  if (filter == NULL || conditions.len == 0)
+    return filter;
+
+  filter->avoid_index = avoid_index;
+  mr_foreach (MrExpr, condition, &conditions) {
+    if (condition->kind == MR_EXPR_MATCH && !avoid_index) {
+      Link link = { { mr_expr_operand (condition, 0) }, condition->matches_null };
+
+      mr_list_add (plan->arena, &lookups, mr_arena_memdup (plan->arena, &link, sizeof link));
+    }
+  }
+  add_probe (plan, input, &lookups, 0);
+  return filter;
+}
+
 static MrRel *
 restrict_one (const Planner *planner, MrRel *rel, const MrList *conditions)
 {
   MrPlan *plan = planner->plan;
   Ranges ranges = { *rel, { 0 } };
-  MrList lookups = { 0 };
   MrList outer_links = { 0 };
   MrList early = { 0 };
   MrList late = { 0 };
@@ -252,7 +272,7 @@ restrict_one (const Planner *planner, MrRel *rel, const MrList *conditions)
     if (outer_link != NULL) {
       mr_list_add (plan->arena, &outer_links, outer_link);
     } else if (lookup != NULL) {
-      mr_list_add (plan->arena, &lookups, lookup);
+
       mr_list_add (plan->arena, &early, new_match (plan, lookup));
     } else {
       gboolean waits =
@@ -264,13 +284,7 @@ restrict_one (const Planner *planner, MrRel *rel, const MrList *conditions)
   }
 
   /* SQLite takes a lookup to yield ten rows, which would make it join them by nested loops. */
-  gboolean avoid_index = planner->has_joins || planner->correlated;
-  if (!avoid_index)
-    add_probe (plan, rel, &lookups, 0);
-
-  rel = mr_rel_filter (plan, rel, early);
-  if (rel != NULL && early.len > 0)
-    rel->avoid_index = avoid_index;
+  rel = mr_rel_look_up (plan, rel, early, planner->has_joins || planner->correlated);
   MrList searches = mr_search_derive (plan, &late, find_role,
                                       &(Roles){ planner, &ranges, SIDE_LEFT, SIDE_OUTER });
   if (searches.len > 0 && has_narrow_index (plan, rel, &outer_links, 0))
@@ -458,6 +472,10 @@ restrict_join (const Planner *planner, MrRel *join, const MrList *conditions,
   }
   if (plan->error != NULL)
     return NULL;
+
+  /* For conditions that come later, from outside this query. */
+  join->input->end_column = ranges.left.end_column;
+  join->join.right->end_column = ranges.right.end_column;
 
   join->items = (MrList){ 0 };
   mr_foreach (Link, link, &links)

@@ -36,8 +36,9 @@ append_comparison (GString *planned, GString *plain, GRand *random, int n_tables
   static const char *const operands[] = { "@.n",     "@.n",      "@.d",
                                           "@.n + 1", "@.v::INT", "COALESCE(@.n, 0)",
                                           "1" };
-  static const char *const operators[] = { "=", "=",  "=",  "IS NOT DISTINCT FROM",
-                                           "<", ">=", "<>", "BETWEEN b.d AND" };
+  static const char *const operators[] = {
+    "=", "=", "=", "IS NOT DISTINCT FROM", "<", ">=", "<>", "BETWEEN b.d AND", "BETWEEN a.d AND"
+  };
   g_autoptr (GString) sql = g_string_new (NULL);
 
   for (int side = 0; side < 2; side++) {
@@ -46,6 +47,9 @@ append_comparison (GString *planned, GString *plain, GRand *random, int n_tables
     g_string_append (sql, pick (random, operands));
     g_string_replace (sql, "@", tables[g_rand_int_range (random, 0, n_tables)], 0);
   }
+  if (g_rand_int_range (random, 0, 5) == 0)
+    g_string_append_printf (g_string_prepend_c (sql, '('), " OR %s.n IS NULL)",
+                            tables[g_rand_int_range (random, 0, n_tables)]);
   g_string_append (planned, sql->str);
   g_string_append (plain, sql->str);
 }
@@ -56,7 +60,7 @@ append_condition (GString *planned, GString *plain, GRand *random, int n_tables)
   const char *connective = g_rand_int_range (random, 0, 4) == 0 ? " OR " : " AND ";
 
   g_string_append (plain, "IFF(RANDOM() IS NOT NULL AND (");
-  for (int left = g_rand_int_range (random, 1, 3); left > 0; left--) {
+  for (int left = g_rand_int_range (random, 1, 4); left > 0; left--) {
     append_comparison (planned, plain, random, n_tables);
     g_string_append (planned, left > 1 ? connective : "");
     g_string_append (plain, left > 1 ? connective : "), TRUE, FALSE)");
@@ -104,20 +108,106 @@ make_correlated (GString *planned, GString *plain, GRand *random)
   append_both (planned, plain, ") ORDER BY 1");
 }
 
+/* A key, and a range that may be open. */
+static void
+make_keyed_range (GString *planned, GString *plain, GRand *random)
+{
+  static const char *const keys[] = { "a.n = b.n", "a.n = b.d", "EQUAL_NULL(a.v, b.v)" };
+  static const char *const lows[] = { "a.d >= b.d", "a.id + 1 > b.n",
+                                      "(b.d <= a.id OR b.d IS NULL)" };
+  static const char *const highs[] = { "a.d <= b.id", "(a.d < b.v::INT OR b.v::INT IS NULL)",
+                                       "(a.d IS NULL OR b.id >= a.d)", "TRUE" };
+  static const char *const heads[] = { "SELECT a.id, b.id FROM a JOIN b ON (",
+                                       "SELECT a.id, b.id FROM a FULL JOIN b ON (",
+                                       "SELECT id, (SELECT SUM(b.id) FROM b WHERE " };
+  const char *head = pick (random, heads);
+  const char *key = pick (random, keys);
+  const char *low = pick (random, lows);
+  g_autofree char *condition = g_strjoin (" AND ", key, low, pick (random, highs), NULL);
+
+  append_both (planned, plain, head);
+  g_string_append (planned, condition);
+  g_string_append_printf (plain, "IFF(RANDOM() IS NOT NULL AND %s, TRUE, FALSE)", condition);
+  append_both (planned, plain, head == heads[2] ? ") FROM a ORDER BY 1" : ") ORDER BY 1, 2");
+}
+
+/* In the plain form, a LIMIT has the subquery's rows gathered. */
+static void
+make_membership (GString *planned, GString *plain, GRand *random)
+{
+  static const char *const tests[] = { "a.n IN (SELECT b.n", "a.n + 1 NOT IN (SELECT b.n",
+                                       "a.d IN (SELECT b.n", "a.n IN (SELECT a.id" };
+  gboolean filters = g_rand_boolean (random);
+
+  append_both (planned, plain, filters ? "SELECT id FROM a WHERE " : "SELECT id, ");
+  append_both (planned, plain, pick (random, tests));
+  append_both (planned, plain, " FROM b WHERE ");
+  append_condition (planned, plain, random, 2);
+  g_string_append (plain, " LIMIT 100");
+  append_both (planned, plain, filters ? ") ORDER BY 1" : ") FROM a ORDER BY 1");
+}
+
+/* Each shape has columns x, y and z, and reads a query named below. */
+static void
+make_filter_outside (GString *planned, GString *plain, GRand *random)
+{
+  static const char *const shapes[] = {
+    "SELECT x, y, x + y z FROM below",
+    "SELECT z x, x y, y z FROM below WHERE x <> 2 ORDER BY 1",
+    "SELECT x, n y, id z FROM below, b",
+    "SELECT c.n x, b.d y, z FROM b, below, c WHERE c.id < 3",
+    "SELECT x, d y, n z FROM below JOIN b ON n = y",
+    "SELECT x, d y, n z FROM below LEFT JOIN b ON n = y",
+    "SELECT x, d y, n z FROM below RIGHT JOIN b ON n < y",
+    "SELECT x, d y, n z FROM below FULL JOIN b ON n = y",
+    "SELECT x, y, COUNT(*) OVER (PARTITION BY x) z FROM below",
+    "SELECT x, y, COUNT(*) OVER (PARTITION BY x, y) + RANK() OVER (ORDER BY y) z FROM below",
+    "SELECT x, y, z FROM below QUALIFY RANK() OVER (PARTITION BY y ORDER BY x) = 1",
+    "SELECT x, y, MAX(z) z FROM below GROUP BY ROLLUP (x, y)",
+    "SELECT x, y, z FROM below UNION SELECT id, NULL, d FROM c",
+    "SELECT x, y, z FROM below UNION ALL SELECT z, y, x FROM below",
+    "SELECT x, y, z FROM below ORDER BY 1, 2, 3 LIMIT 3",
+  };
+  static const char *const conditions[] = { "x = y",           "x = 1",     "y = z",
+                                            "z >= 1",          "y IS NULL", "x BETWEEN y AND z",
+                                            "(x = z OR y = 1)" };
+  g_autoptr (GString) query = g_string_new ("SELECT n x, d y, id z FROM a");
+
+  for (int depth = g_rand_int_range (random, 1, 4); depth > 0; depth--) {
+    g_autofree char *below = g_strdup_printf ("(%s)", query->str);
+    const char *shape = pick (random, shapes);
+
+    if (g_rand_boolean (random))
+      g_string_printf (query, "WITH below AS %s %s", below, shape);
+    else
+      g_string_replace (g_string_assign (query, shape), "below", below, 0);
+  }
+
+  const char *first = pick (random, conditions);
+  const char *second = pick (random, conditions);
+  g_string_printf (planned, "SELECT * FROM (%s) WHERE %s AND %s ORDER BY 1, 2, 3", query->str,
+                   first, second);
+  g_string_printf (plain, "SELECT * FROM ((%s) LIMIT 10000) WHERE %s AND %s ORDER BY 1, 2, 3",
+                   query->str, first, second);
+}
+
 static void
 test_planning_keeps_rows (void)
 {
+  static void (*const makers[]) (GString *, GString *, GRand *) = {
+    make_join, make_join, make_correlated, make_keyed_range, make_membership, make_filter_outside,
+  };
   g_autoptr (MrProject) project = mr_test_open_project ((MrProjectOptions){ 0 });
   g_autoptr (MrSession) session = mr_test_new_session (project, "test");
   g_autoptr (GRand) random = g_rand_new_with_seed (SEED);
 
-  for (int round = 0; round < (g_test_thorough () ? 100000 : 1500); round++) {
+  for (int round = 0; round < (g_test_thorough () ? 100000 : 2400); round++) {
     g_autoptr (GString) planned = g_string_new (NULL);
     g_autoptr (GString) plain = g_string_new (NULL);
 
     if (round % 50 == 0)
       fill_tables (session, random);
-    (round % 3 == 0 ? make_correlated : make_join) (planned, plain, random);
+    makers[round % G_N_ELEMENTS (makers)](planned, plain, random);
 
     g_autofree char *expected = mr_test_ask (session, plain->str);
     g_autofree char *found = mr_test_ask (session, planned->str);
