@@ -10,13 +10,11 @@ typedef struct {
   gconstpointer data;
 } Deriver;
 
-static MrSearchBound
-new_bound (MrExpr *expr, const MrExpr *may_be_null)
+static gboolean
+is_null_with (const MrExpr *expr, const MrExpr *cause)
 {
-  const MrExpr *uncast = expr->kind == MR_EXPR_CAST ? mr_expr_operand (expr, 0) : expr;
-
-  return (MrSearchBound){ expr, may_be_null != NULL && (mr_expr_equal (expr, may_be_null) ||
-                                                        mr_expr_equal (uncast, may_be_null)) };
+  return mr_expr_equal (expr, cause) ||
+         (expr->kind == MR_EXPR_CAST && mr_expr_equal (mr_expr_operand (expr, 0), cause));
 }
 
 /* Narrows @search by @lesser <= @greater, and with @equal by the reverse too. If @may_be_null is
@@ -31,11 +29,14 @@ add_order (const Deriver *deriver, MrExpr *lesser, MrExpr *greater, gboolean equ
   if (first == MR_ROLE_NONE || second == MR_ROLE_NONE || first == second)
     return;
 
-  MrSearchBound key = new_bound (first == MR_ROLE_KEY ? lesser : greater, may_be_null);
-  MrSearchBound probe = new_bound (first == MR_ROLE_KEY ? greater : lesser, may_be_null);
-
-  if (may_be_null != NULL && !key.is_open && !probe.is_open)
+  if (may_be_null != NULL && !is_null_with (lesser, may_be_null) &&
+      !is_null_with (greater, may_be_null))
     return;
+
+  /* Both are open, since a NULL on the one side also admits a NULL on the other. */
+  MrSearchBound key = { first == MR_ROLE_KEY ? lesser : greater, may_be_null != NULL };
+  MrSearchBound probe = { first == MR_ROLE_KEY ? greater : lesser, may_be_null != NULL };
+
   if (equal || (first == MR_ROLE_KEY && search->rows.low.expr == NULL)) {
     search->rows.low = key;
     search->probe.high = probe;
