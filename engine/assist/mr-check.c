@@ -1,6 +1,7 @@
 /* Finding the statements of a text that would fail. */
 
 #include "assist/mr-sketch.h"
+#include "base/mr-budget.h"
 #include "syntax/mr-ast-script.h"
 #include "syntax/mr-parser.h"
 #include "syntax/mr-partial.h"
@@ -175,6 +176,7 @@ is_cleared (const MrSketch *sketch, const Suspicion *suspicion)
 static void
 check_statement (Check *check, const MrStatement *statement)
 {
+  G_GNUC_UNUSED g_auto (MrBudget) budget = mr_budget_open (MR_MAX_WORKING_MEMORY);
   g_autoptr (GError) error = NULL;
   const MrAstStatement *tree = mr_sketch_parse (check->sketch, statement, &error);
 

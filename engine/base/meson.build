@@ -1,5 +1,6 @@
 engine_sources += files(
   'mr-arena.c',
+  'mr-budget.c',
   'mr-clock.c',
   'mr-error.c',
   'mr-nearest.c',

@@ -3,6 +3,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/mr-budget.h"
+
 #if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
 #else
@@ -49,6 +51,7 @@ mr_arena_reset (MrArena *arena)
     Block *older = arena->block->previous;
     arena->block->previous = older->previous;
     arena->size -= older->size;
+    mr_budget_refund (older->size);
     g_free (older);
   }
   if (arena->block != NULL)
@@ -60,6 +63,7 @@ void
 mr_arena_free (MrArena *arena)
 {
   mr_arena_reset (arena);
+  mr_budget_refund (arena->size);
   g_free (arena->block);
   g_free (arena);
 }
@@ -85,6 +89,7 @@ mr_arena_alloc (MrArena *arena, gsize wanted)
     block->size = MAX (size, usual);
     arena->block = block;
     arena->size += block->size;
+    mr_budget_charge (block->size);
     arena->used = 0;
     ASAN_POISON_MEMORY_REGION (block->bytes, block->size);
   }

@@ -1,5 +1,6 @@
 #include "query/mr-evaluate.h"
 
+#include "base/mr-budget.h"
 #include "store/mr-cell.h"
 #include "store/mr-spool.h"
 
@@ -80,8 +81,9 @@ mr_evaluate (const MrExpr *expr, const MrFrame *frame, MrValue *value, GError **
     return TRUE;
   }
 
-  if (G_LIKELY (expr->kind == MR_EXPR_CALL ? evaluate_call (expr, frame, value, error)
-                                           : evaluate_cast (expr, frame, value, error))) {
+  if (G_LIKELY ((expr->kind == MR_EXPR_CALL ? evaluate_call (expr, frame, value, error)
+                                            : evaluate_cast (expr, frame, value, error)) &&
+                mr_budget_check (error))) {
     if (expr->type.kind == MR_TYPE_VARCHAR)
       value->collation = expr->type.collation;
     return TRUE;

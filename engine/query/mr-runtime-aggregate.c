@@ -2,21 +2,28 @@
 
 #include "query/mr-runtime.h"
 
+#include "base/mr-budget.h"
 #include "store/mr-spool.h"
 
 #define STATE_ALIGNMENT 16
+#define ENTRY_OVERHEAD 48 /* about what a kept row or key takes beside its bytes */
 
 typedef struct {
   const MrExpr *site;
   MrArena *arena;
   gpointer state;
   GHashTable *seen; /* for DISTINCT: a set of GString */
-  GPtrArray *rows;  /* of a buffered aggregate, packed, from first_row on */
+  GPtrArray *rows;  /* of a buffered aggregate: a Row for each from first_row on */
   guint first_row;
   MrArena *result_arena; /* keeps the result, which a window asks for again and again */
   const MrValue *result;
   char state_space[];
 } Group;
+
+typedef struct {
+  gsize size;
+  char packed[];
+} Row;
 
 static const MrAggregate *
 aggregate_of (const MrExpr *site)
@@ -38,7 +45,16 @@ is_buffered (const MrExpr *site)
 static void
 free_key (gpointer key)
 {
+  mr_budget_refund (((GString *) key)->allocated_len + ENTRY_OVERHEAD);
   g_string_free (key, TRUE);
+}
+
+static void
+free_row (gpointer row)
+{
+  if (row != NULL)
+    mr_budget_refund (((Row *) row)->size + ENTRY_OVERHEAD);
+  g_free (row);
 }
 
 static gboolean
@@ -54,10 +70,12 @@ add_arguments (Group *group, const MrValue *arguments, GError **error)
                                            free_key, NULL);
     for (guint i = 0; i < call->n_arguments; i++)
       mr_value_append_key (&arguments[i], key);
+    mr_budget_charge (key->allocated_len + ENTRY_OVERHEAD);
     if (!g_hash_table_add (group->seen, key))
       return TRUE;
   }
-  return aggregate_of (group->site)->add (call, group->state, arguments, group->arena, error);
+  return aggregate_of (group->site)->add (call, group->state, arguments, group->arena, error) &&
+         mr_budget_check (error);
 }
 
 static Group *
@@ -72,7 +90,7 @@ find_group (MrRuntime *runtime, sqlite3_context *context, sqlite3_value *site_nu
     group->arena = mr_arena_new ();
     group->state =
         group->state_space + (STATE_ALIGNMENT - (guintptr) group->state_space % STATE_ALIGNMENT);
-    group->rows = is_buffered (site) ? g_ptr_array_new_with_free_func (g_free) : NULL;
+    group->rows = is_buffered (site) ? g_ptr_array_new_with_free_func (free_row) : NULL;
   }
   return group;
 }
@@ -103,10 +121,15 @@ enter_row (Group *group, const MrValue *values, GError **error)
   if (group->rows == NULL)
     return add_arguments (group, values, error);
 
-  GString *packed = g_string_new (NULL);
+  g_autoptr (GString) packed = g_string_new (NULL);
   mr_row_pack (values, group->site->operands.len, packed);
-  g_ptr_array_add (group->rows, g_string_free (packed, FALSE));
-  return TRUE;
+
+  Row *row = g_malloc (sizeof (Row) + packed->len);
+  row->size = packed->len;
+  memcpy (row->packed, packed->str, packed->len);
+  g_ptr_array_add (group->rows, row);
+  mr_budget_charge (row->size + ENTRY_OVERHEAD);
+  return mr_budget_check (error);
 }
 
 static gboolean
@@ -115,7 +138,7 @@ leave_row (Group *group, const MrValue *values, GError **error)
   if (group->rows == NULL)
     aggregate_of (group->site)->remove (group->site->aggregation->call, group->state, values);
   else
-    g_clear_pointer (&group->rows->pdata[group->first_row++], g_free);
+    g_clear_pointer (&group->rows->pdata[group->first_row++], free_row);
   return TRUE;
 }
 
@@ -164,8 +187,8 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer data)
 
   for (guint i = site->aggregation->call->n_arguments; i < site->operands.len; i++) {
     MrDirection direction = site->aggregation->directions[i];
-    MrValue one = mr_row_get (*(const char *const *) a, site->operands.len, i);
-    MrValue other = mr_row_get (*(const char *const *) b, site->operands.len, i);
+    MrValue one = mr_row_get ((*(const Row *const *) a)->packed, site->operands.len, i);
+    MrValue other = mr_row_get ((*(const Row *const *) b)->packed, site->operands.len, i);
     int null_order = mr_value_is_null (&one) - mr_value_is_null (&other);
     int order = null_order == 0 && !mr_value_is_null (&one) ? mr_value_compare (&one, &other) : 0;
 
@@ -183,19 +206,19 @@ replay_rows (Group *group, MrArena *scratch, GError **error)
   const MrExpr *site = group->site;
   guint n_rows = group->rows->len - group->first_row;
   MrValue *values = mr_arena_alloc (scratch, site->operands.len * sizeof (MrValue));
-  const char **rows = n_rows > 0 ? mr_arena_memdup (scratch, group->rows->pdata + group->first_row,
-                                                    n_rows * sizeof (char *))
-                                 : NULL;
+  const Row **rows = n_rows > 0 ? mr_arena_memdup (scratch, group->rows->pdata + group->first_row,
+                                                   n_rows * sizeof (gpointer))
+                                : NULL;
 
   memset (group->state, 0, aggregate_of (site)->state_size);
   mr_arena_reset (group->arena);
   g_clear_pointer (&group->seen, g_hash_table_unref);
   if (site->aggregation->n_within > 0 && n_rows > 0)
-    g_qsort_with_data (rows, (int) n_rows, sizeof *rows, compare_rows, (gpointer) site);
+    g_qsort_with_data (rows, (int) n_rows, sizeof (gpointer), compare_rows, (gpointer) site);
 
   for (guint row = 0; row < n_rows; row++) {
     for (guint i = 0; i < site->aggregation->call->n_arguments; i++)
-      values[i] = mr_row_get (rows[row], site->operands.len, i);
+      values[i] = mr_row_get (rows[row]->packed, site->operands.len, i);
     if (!add_arguments (group, values, error))
       return FALSE;
   }

@@ -2,6 +2,7 @@
 
 #include "query/mr-binder.h"
 
+#include "base/mr-budget.h"
 #include "base/mr-nearest.h"
 #include "mr-script.h"
 #include "query/mr-bind-sequence.h"
@@ -48,7 +49,7 @@ mr_binder_descend (MrBinder *binder, MrSpan span)
     mr_binder_fail (binder, MR_ERROR_LIMIT, span,
                     _ ("With its views, the statement nests deeper than the limit of %d levels."),
                     MAX_BINDER_DEPTH);
-  if (mr_binder_failed (binder))
+  if (mr_binder_failed (binder) || !mr_budget_check (mr_plan_error (binder->plan)))
     return FALSE;
 
   binder->depth++;

@@ -8,6 +8,7 @@ engine_sources += files(
   'mr-sequences.c',
   'mr-snapshot.c',
   'mr-spool.c',
+  'mr-store-memory.c',
   'mr-store.c',
   'mr-stream.c',
   'mr-table-columns.c',

@@ -1,6 +1,7 @@
 #include "store/mr-database.h"
 
 #include "base/mr-fail.h"
+#include "store/mr-store-memory.h"
 
 #define BUSY_TIMEOUT_MS (10 * 60 * 1000)
 #define MAX_CACHED_QUERIES 512
@@ -32,6 +33,7 @@ configure_library (void)
   /* Memory statistics put every allocation of every thread behind one mutex. */
   if (g_once_init_enter (&configured)) {
     sqlite3_config (SQLITE_CONFIG_MEMSTATUS, 0);
+    mr_store_memory_install ();
     g_once_init_leave (&configured, TRUE);
   }
 }

@@ -6,6 +6,8 @@
 
 #include "base/mr-fail.h"
 
+#define MAX_ROW_SIZE ((gsize) 1000 * 1000 * 1000) /* as in a table */
+
 #define MAX_BUFFERED_SIZE ((gsize) 4 * 1024 * 1024)
 
 struct MrSpool {
@@ -168,6 +170,12 @@ mr_spool_append (MrSpool *spool, const MrValue *row, GError **error)
   if (spool->starts->len == G_MAXINT)
     return mr_fail (error, MR_ERROR_LIMIT,
                     _ ("The statement yields more rows than the limit of %d."), G_MAXINT);
+
+  gsize size = 0;
+  for (guint i = 0; i < spool->n_columns; i++)
+    size += mr_value_has_bytes (&row[i]) ? row[i].bytes.size : 0;
+  if (size > MAX_ROW_SIZE)
+    return mr_fail (error, MR_ERROR_LIMIT, _ ("A row is larger than the limit of 1 GB."));
 
   g_array_append_val (spool->starts, start);
   mr_row_pack (row, spool->n_columns, spool->buffer);

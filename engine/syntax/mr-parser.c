@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/mr-budget.h"
+
 /* Each level of recursion costs several stack frames, unlike a link in a chain of operators. */
 #define MAX_RECURSION 1000
 
@@ -70,10 +72,13 @@ guint
 mr_descend (MrParser *parser)
 {
   guint outer_height = parser->height;
+  GError *error = NULL;
 
   parser->height = 0;
   if (++parser->recursion > MAX_RECURSION)
     stop_too_deep (parser, MAX_RECURSION);
+  else if (!mr_budget_check (&error))
+    mr_stop_with (parser, error, parser->token->span);
   return outer_height;
 }
 
@@ -196,6 +201,7 @@ mr_parser_begin (MrParser *parser, const char *text, gsize size, MrArena *arena,
   g_array_append_val (tokens, last);
 
   guint n_tokens = tokens->len;
+  mr_budget_charge (n_tokens * sizeof (MrToken));
   MrToken *first = (MrToken *) g_array_free (tokens, FALSE);
   mark_queries (first, n_tokens);
   parser->first = parser->token = first;
@@ -208,6 +214,7 @@ mr_parser_finish (MrParser *parser, const char *expected, GError **error)
 {
   if (parser->token != parser->last)
     mr_unexpected (parser, expected);
+  mr_budget_refund ((gsize) (parser->last + 1 - parser->first) * sizeof (MrToken));
   g_free ((gpointer) parser->first);
   if (parser->error == NULL)
     return TRUE;

@@ -18,7 +18,10 @@ write_escape (guchar byte, GString *json)
   if (found != NULL)
     g_string_append_c (g_string_append_c (json, '\\'), letters[found - escaped]);
   else
-    g_string_append_printf (json, "\\u%04X", byte);
+    g_string_append_len (json,
+                         (const char[]){ '\\', 'u', '0', '0', (char) ('0' + byte / 16),
+                                         "0123456789ABCDEF"[byte % 16] },
+                         6);
 }
 
 void

@@ -4,6 +4,7 @@
 #include "fuzz.h"
 #include "load/mr-record-reader.h"
 #include "load/mr-record-writer.h"
+#include "load/mr-text-input.h"
 #include "value/mr-text.h"
 
 static const struct {
@@ -75,7 +76,11 @@ check_round_trip (const MrRecord *record, MrFileFormat format, MrArena *arena)
     return;
 
   MrValue file = mr_value_bytes (MR_TYPE_BINARY, text->str, text->len);
-  g_autoptr (MrRecordReader) reader = mr_record_reader_new (fuzz_make_file (&file), &format);
+  int fd = fuzz_make_file (&file);
+  if (mr_sniff_compression (fd) != NULL)
+    return;
+
+  g_autoptr (MrRecordReader) reader = mr_record_reader_new (fd, &format);
   MrRecord again;
 
   g_assert_true (mr_record_reader_next (reader, arena, &again));
