@@ -132,6 +132,11 @@ MR_SCALAR (zero_if_null)
                   mr_value_is_null (&arguments[0]) ? mr_value_zero (call->result) : arguments[0]);
 }
 
+MR_SCALAR (pick_argument)
+{
+  return mr_give (result, arguments[call->function->variant]);
+}
+
 MR_SCALAR (null_if_zero)
 {
   return mr_give (result, mr_value_is_zero (&arguments[0]) ? MR_VALUE_NULL : arguments[0]);
@@ -178,6 +183,10 @@ static const MrFunction functions[] = {
     MR_SHAPED ("n:1", zero_if_null) },
   { "NULLIFZERO", NULL, "NULLIFZERO(number)", N_ ("The number, or NULL if it is 0."), 1, 1, SAFE,
     MR_SHAPED ("n:1", null_if_zero) },
+  { "REGR_VALX", NULL, "REGR_VALX(y, x)", N_ ("x as a FLOAT, or NULL if y is."), 2, 2, SAFE,
+    .variant = 1, MR_SHAPED ("f:f", pick_argument) },
+  { "REGR_VALY", NULL, "REGR_VALY(y, x)", N_ ("y as a FLOAT, or NULL if x is."), 2, 2, SAFE,
+    MR_SHAPED ("f:f", pick_argument) },
   { "GREATEST", NULL, "GREATEST(a, …)", N_ ("The largest value; NULL if any is."), 1, MR_ANY_COUNT,
     SAFE, EXTREME (1) },
   { "LEAST", NULL, "LEAST(a, …)", N_ ("The smallest value; NULL if any is."), 1, MR_ANY_COUNT, SAFE,

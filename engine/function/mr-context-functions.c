@@ -4,6 +4,7 @@
 
 #include "base/mr-query-id.h"
 #include "function/mr-function-private.h"
+#include "function/mr-task-private.h"
 #include "value/mr-calendar.h"
 #include "value/mr-json.h"
 
@@ -50,6 +51,30 @@ MR_SCALAR (read_query_id)
       mr_value_text (
           stamp != 0 ? mr_query_id_format (stamp, mr_arena_alloc (env->scratch, MR_QUERY_ID_SIZE))
                      : NULL));
+}
+
+MR_SCALAR (read_statement)
+{
+  return mr_give (result,
+                  mr_value_text (env->get_statement != NULL ? env->get_statement (env) : NULL));
+}
+
+MR_SCALAR (read_transaction)
+{
+  gint64 stamp = env->get_transaction != NULL ? env->get_transaction (env) : 0;
+
+  return mr_give (
+      result, mr_value_text (stamp != 0 ? mr_arena_printf (env->scratch, "%" G_GINT64_FORMAT, stamp)
+                                        : NULL));
+}
+
+MR_SCALAR (read_variable)
+{
+  const MrValue *value = env->find_variable (env, mr_value_to_string (&arguments[0], env->scratch));
+
+  return value != NULL
+             ? mr_value_cast (value, call->result, env->settings, env->scratch, result, error)
+             : mr_give (result, MR_VALUE_NULL);
 }
 
 enum {
@@ -101,6 +126,14 @@ static const MrFunction functions[] = {
   { "LAST_QUERY_ID", NULL, "LAST_QUERY_ID([n])",
     N_ ("The id of the session's latest statement, or of the one at n: from 1, or back from -1."),
     0, 1, CONTEXT, MR_SHAPED ("i:s", read_query_id) },
+  { "CURRENT_STATEMENT", NULL, "CURRENT_STATEMENT()", N_ ("The text of this statement."), 0, 0,
+    CONTEXT, MR_SHAPED (":s", read_statement) },
+  { "CURRENT_TRANSACTION", NULL, "CURRENT_TRANSACTION()",
+    N_ ("The id of the open transaction, or NULL."), 0, 0, CONTEXT,
+    MR_SHAPED (":s", read_transaction) },
+  { "GETVARIABLE", "SESSION_CONTEXT", "GETVARIABLE(name)",
+    N_ ("A session variable as text, by its name in upper case; NULL if it is not set."), 1, 1,
+    MR_FUNCTION_STABLE, MR_SHAPED ("s:s", read_variable) },
   { "CURRENT_DATABASE", NULL, "CURRENT_DATABASE()", N_ ("The database in use."), 0, 0, CONTEXT,
     NAME (database) },
   { "CURRENT_SCHEMA", NULL, "CURRENT_SCHEMA()", N_ ("The schema in use."), 0, 0, CONTEXT,

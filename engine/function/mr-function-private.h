@@ -34,18 +34,21 @@ typedef struct {
   X (date) \
   X (conversion) \
   X (variant) \
+  X (xml) \
   X (array) \
   X (set) \
   X (aggregate) \
   X (statistic) \
   X (distribution) \
   X (moment) \
+  X (bitmap) \
   X (window) \
   X (clause) \
   X (table) \
   X (random) \
   X (context) \
   X (definition) \
+  X (object) \
   X (query) \
   X (role) \
   X (notification) \

@@ -46,6 +46,10 @@ struct MrEnv {
   /* Of the session's statement @number, from 1, or from -1 for the latest; 0 if there is none. */
   gint64 (*get_query_stamp) (MrEnv *env, gint64 number);
 
+  const char *(*get_statement) (MrEnv *env);
+  gint64 (*get_transaction) (MrEnv *env); /* the stamp of an open one, or 0 */
+  const MrValue *(*find_variable) (MrEnv *env, const char *name); /* the session's; or NULL */
+
   char *(*get_ddl) (MrEnv *env, const char *type, const char *name, gboolean qualifies,
                     GError **error);
 

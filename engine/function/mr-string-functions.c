@@ -240,8 +240,13 @@ MR_SCALAR (capitalize)
   g_autoptr (GString) changed = g_string_sized_new (arguments[0].bytes.size);
 
   for (gboolean starts_word = TRUE; at < end; at = g_utf8_next_char (at)) {
-    append_in_case (changed, at, g_utf8_next_char (at), starts_word);
-    starts_word = holds_character (&delimiters, at, g_utf8_next_char (at));
+    gboolean is_delimiter = holds_character (&delimiters, at, g_utf8_next_char (at));
+
+    if (is_delimiter)
+      g_string_append_len (changed, at, g_utf8_next_char (at) - at);
+    else
+      append_in_case (changed, at, g_utf8_next_char (at), starts_word);
+    starts_word = is_delimiter;
   }
   return mr_call_give_text (call, changed, env->scratch, result, error);
 }

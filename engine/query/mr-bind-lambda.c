@@ -174,11 +174,17 @@ mr_bind_higher_order (MrBinder *binder, const MrAstExpr *ast)
   MrList operands = mr_list_of (plan, mr_bind_expr (binder, arguments[0]));
   gboolean reduces = ast->call->arguments.len == reduce.max_arguments;
   const MrFunction *function = &reduce;
+  MrType accumulator = { MR_TYPE_NULL }; /* which is a VARIANT from one element to the next */
 
   if (reduces) {
-    mr_binder_add (binder, &operands, to_variant (plan, mr_bind_expr (binder, arguments[1])));
-    mr_binder_add (binder, &operands,
-                   to_variant (plan, bind_body (binder, arguments[2], 2, values)));
+    MrExpr *first = mr_bind_expr (binder, arguments[1]);
+    MrExpr *next = bind_body (binder, arguments[2], 2, values);
+
+    if (first == NULL || next == NULL || next->type.kind == MR_TYPE_VARIANT ||
+        !mr_type_unify (first->type, next->type, &accumulator, NULL))
+      accumulator.kind = MR_TYPE_NULL;
+    mr_binder_add (binder, &operands, to_variant (plan, first));
+    mr_binder_add (binder, &operands, to_variant (plan, next));
   } else {
     function =
         g_str_equal (mr_ast_name_last (&ast->call->name), filter.name) ? &filter : &transform;
@@ -194,7 +200,9 @@ mr_bind_higher_order (MrBinder *binder, const MrAstExpr *ast)
   call->data = values;
   if (binder->lambda_parameters.len == 0)
     expr->traits &= ~MR_TRAIT_LAMBDA;
-  return expr;
+  return accumulator.kind != MR_TYPE_NULL
+             ? mr_expr_cast (plan, expr, accumulator, MR_CAST_EXPLICIT, span)
+             : expr;
 }
 
 MrExpr *

@@ -1,5 +1,6 @@
 #include "statement/mr-calls.h"
 
+#include "function/mr-named-object.h"
 #include "function/mr-task-reporter.h"
 #include "function/mr-task-service.h"
 #include "mr-assist.h"
@@ -8,7 +9,6 @@
 #include "statement/mr-history-statements.h"
 #include "statement/mr-load-statements.h"
 #include "statement/mr-task-undrop.h"
-#include "syntax/mr-parser.h"
 
 /* Of blocks, procedures and EXECUTE IMMEDIATE, each inside the last. */
 #define MAX_DEPTH 100
@@ -131,31 +131,34 @@ mr_session_get_schema (const MrSession *session)
   return session->schema;
 }
 
-static const MrObject *
-find_by_text (MrEnv *env, MrObjectKind kind, const char *privilege, const char *text,
-              GError **error)
+static const char *
+get_statement (MrEnv *env)
 {
-  MrExecution *execution = (MrExecution *) env;
-  MrAstName name;
-  const MrObject *object = NULL;
+  return ((MrExecution *) env)->text;
+}
 
-  if (mr_parse_name (text, env->scratch, &name, error))
-    object = mr_catalog_resolve (execution->catalog, kind, &name, execution->where, error);
-  /* For a task that the role cannot see, the advice is the grant that suits every function. */
-  if (object != NULL && privilege == NULL && !mr_rights_can_see (env->rights, object))
-    privilege = "OPERATE";
-  if (object != NULL && !mr_rights_check (env->rights, object, privilege, error))
-    object = NULL;
-  if (object == NULL)
-    mr_error_relocate (error, MR_NO_SPAN);
-  return object;
+static gint64
+get_transaction (MrEnv *env)
+{
+  const MrTransaction *transaction = &((MrExecution *) env)->session->transaction;
+
+  return transaction->is_explicit ? transaction->stamp : 0;
+}
+
+static const MrValue *
+find_variable (MrEnv *env, const char *name)
+{
+  const MrBind *variable = mr_execution_find_variable (&((MrExecution *) env)->variables,
+                                                       mr_arena_printf (env->scratch, "$%s", name));
+
+  return variable != NULL ? &variable->value : NULL;
 }
 
 static gboolean
 stream_has_data (MrEnv *env, const char *name, gboolean *has_data, GError **error)
 {
   MrExecution *execution = (MrExecution *) env;
-  const MrObject *object = find_by_text (env, MR_OBJECT_STREAM, "SELECT", name, error);
+  const MrObject *object = mr_env_find_object (env, MR_OBJECT_STREAM, "SELECT", name, error);
   return object != NULL && mr_execution_stream_has_data (execution, object, has_data, error);
 }
 
@@ -168,7 +171,7 @@ get_query_stamp (MrEnv *env, gint64 number)
 static gboolean
 find_task (MrEnv *env, const char *name, gint64 *task_id, GError **error)
 {
-  const MrObject *task = find_by_text (env, MR_OBJECT_TASK, NULL, name, error);
+  const MrObject *task = mr_env_find_object (env, MR_OBJECT_TASK, NULL, name, error);
 
   *task_id = task != NULL ? task->id : 0;
   return task != NULL;
@@ -334,6 +337,9 @@ mr_execution_prepare (MrSession *session, MrArena *arena, GCancellable *cancella
     .stream_has_data = stream_has_data,
     .find_task = find_task,
     .get_query_stamp = get_query_stamp,
+    .get_statement = get_statement,
+    .get_transaction = get_transaction,
+    .find_variable = find_variable,
     .note_addition = note_addition,
     .get_ddl = shared->get_ddl,
     .reporter = session->options.reporter,

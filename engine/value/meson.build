@@ -22,4 +22,5 @@ engine_sources += files(
   'mr-variables.c',
   'mr-variant-builder.c',
   'mr-variant.c',
+  'mr-xml.c',
 )

@@ -8,6 +8,7 @@
 #include "value/mr-json.h"
 #include "value/mr-time-format.h"
 #include "value/mr-variant-builder.h"
+#include "value/mr-xml.h"
 
 typedef struct {
   MrType type;
@@ -165,7 +166,9 @@ written_text (const Cast *cast, const MrValue *value)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
-  (mr_type_is_temporal (value->kind) ? mr_time_write : mr_json_write) (value, cast->settings, text);
+  (mr_type_is_temporal (value->kind) ? mr_time_write
+   : mr_variant_is_xml (value)       ? mr_xml_write
+                                     : mr_json_write) (value, cast->settings, text);
   return mr_text_new (cast->arena, text->str, text->len);
 }
 

@@ -118,7 +118,15 @@ mr_float_to_number (double real, guint scale, MrInt128 *result)
   char text[MR_NUMBER_TEXT_SIZE];
   gsize size = mr_float_format (real, text);
   MrNumeral numeral;
-  return mr_numeral_scan (text, text + size, &numeral) != NULL &&
+  if (mr_numeral_scan (text, text + size, &numeral) == NULL)
+    return FALSE;
+  if (mr_numeral_scale (&numeral) >= scale)
+    return mr_numeral_round (&numeral, scale, result);
+
+  char format[sizeof "%.4294967295f"], exact[2 * MR_NUMBER_TEXT_SIZE];
+  g_snprintf (format, sizeof format, "%%.%uf", scale);
+  g_ascii_formatd (exact, sizeof exact, format, real);
+  return mr_numeral_scan (exact, exact + strlen (exact), &numeral) != NULL &&
          mr_numeral_round (&numeral, scale, result);
 }
 

@@ -16,8 +16,9 @@ gboolean mr_float_parse (const MrValue *text, double *real);
 /* The nearest FLOAT. */
 double mr_float_from_number (const MrValue *number);
 
-/* Rounds the decimal that mr_float_format() shows, so that 2.675 becomes 2.68. FALSE when the
- * result needs more than 38 digits or @real is not finite. */
+/* Rounds the decimal that mr_float_format() shows, so that 2.675 becomes 2.68. A longer @scale
+ * shows the binary value's further digits, as in Snowflake. FALSE when the result needs more than
+ * 38 digits or @real is not finite. */
 gboolean mr_float_to_number (double real, guint scale, MrInt128 *result);
 
 /* NaN equals itself and is above infinity. */

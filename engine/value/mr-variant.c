@@ -6,8 +6,7 @@
 #include "value/mr-calendar.h"
 #include "value/mr-number.h"
 #include "value/mr-text.h"
-
-#define WIDTH_BITS 3U
+#include "value/mr-xml.h"
 
 static inline gsize
 read_unsigned (const guint8 *at, guint width)
@@ -134,6 +133,8 @@ mr_variant_type_name (const MrValue *value)
 
   if (held.kind == MR_TYPE_NULL)
     return "NULL_VALUE";
+  if (mr_variant_is_xml (value))
+    return "XML";
   if (held.kind == MR_TYPE_NUMBER)
     return held.scale == 0 ? "INTEGER" : "DECIMAL";
   return held.kind == MR_TYPE_FLOAT ? "DOUBLE" : mr_type_kind_name (held.kind);
@@ -145,11 +146,12 @@ mr_container_open (MrContainer *container, const MrValue *value, MrTypeKind kind
   const guint8 *data = (const guint8 *) value->bytes.data;
   gsize size = value->bytes.size;
 
-  if (size == 0 ||
-      (data[0] & ~WIDTH_BITS) != (kind == MR_TYPE_ARRAY ? MR_TAG_ARRAY : MR_TAG_OBJECT))
+  guint tag = size > 0 ? data[0] & ~MR_TAG_WIDTH_BITS : MR_TAG_UNDEFINED;
+
+  if (kind == MR_TYPE_ARRAY ? tag != MR_TAG_ARRAY : tag != MR_TAG_OBJECT && tag != MR_TAG_XML)
     return FALSE;
 
-  guint width = 1U << (data[0] & WIDTH_BITS);
+  guint width = 1U << (data[0] & MR_TAG_WIDTH_BITS);
   if (width > 4 || size <= width)
     return FALSE;
 

@@ -19,6 +19,7 @@
  *   16 to 18 array: its items, the end of each, the number of items
  *   20 to 22 object: the same, where items are a key (bare UTF-8) and then its value, in the byte
  *            order of the keys
+ *   24 to 26 an object that is an XML element; see mr-xml.h
  *
  * Ends count from the first item. They and the number are unsigned and little-endian, in 1, 2 or 4
  * bytes as the tag's low two bits say: the fewest that hold both the last end and the number. So
@@ -47,7 +48,10 @@ typedef enum {
   MR_TAG_TIMESTAMP_TZ,
   MR_TAG_ARRAY = 16,
   MR_TAG_OBJECT = 20,
+  MR_TAG_XML = 24,
 } MrVariantTag;
+
+#define MR_TAG_WIDTH_BITS 3U
 
 #define MR_JSON_NULL mr_value_bytes (MR_TYPE_VARIANT, "\1", 1)
 

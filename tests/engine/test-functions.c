@@ -184,7 +184,7 @@ test_names_are_unique (void)
 static void
 test_unsupported_names (void)
 {
-  g_assert_true (mr_function_is_unsupported ("PARSE_XML"));
+  g_assert_true (mr_function_is_unsupported ("MINHASH"));
   g_assert_true (mr_function_is_unsupported ("ST_AREA"));
   g_assert_true (mr_function_is_unsupported ("INFORMATION_SCHEMA.SERVERLESS_TASK_HISTORY"));
   g_assert_false (mr_function_is_unsupported ("SYSTEM$WAIT"));
