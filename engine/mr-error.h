@@ -52,6 +52,7 @@ typedef enum {
   MR_ERROR_NOTIFICATION,
   MR_ERROR_NO_VARIABLE,
   MR_ERROR_NO_BIND,
+  MR_ERROR_STATEMENT_COUNT,
   MR_ERROR_SCRIPT, /* a misuse of Scripting that shows only when it runs */
   MR_ERROR_RAISED, /* an exception of the user's, whose code is its own */
   MR_ERROR_TRANSACTION_SCOPE,

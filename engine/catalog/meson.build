@@ -1,5 +1,6 @@
 engine_sources += files(
   'mr-catalog.c',
+  'mr-confinement.c',
   'mr-dropped.c',
   'mr-grants.c',
   'mr-keys.c',

@@ -4,6 +4,7 @@
 
 #include "base/mr-fail.h"
 #include "base/mr-query-id.h"
+#include "catalog/mr-confinement.h"
 #include "mr-script.h"
 #include "store/mr-temporary.h"
 
@@ -19,6 +20,7 @@ struct MrCatalog {
   gboolean temporary_is_unsettled;
   gboolean temporary_is_forgotten;
   const char *creator;
+  gboolean is_confined;
   MrObject *model;
   GHashTable *by_id;    /* owns the objects */
   GHashTable *by_name;  /* a set of the same objects */
@@ -348,6 +350,18 @@ holds_secret (gpointer name, gpointer field, gpointer unused)
 }
 
 void
+mr_catalog_set_confined (MrCatalog *catalog, gboolean is_confined)
+{
+  catalog->is_confined = is_confined;
+}
+
+gboolean
+mr_catalog_is_confined (const MrCatalog *catalog)
+{
+  return catalog->is_confined;
+}
+
+void
 mr_catalog_set_creator (MrCatalog *catalog, const char *role, const MrObject *model)
 {
   g_autoptr (MrObject) old_model = catalog->model;
@@ -377,6 +391,8 @@ mr_catalog_save (MrCatalog *catalog, MrObject *object, GError **error)
 {
   if (catalog->creator != NULL)
     mr_object_adopt (object, catalog, catalog->creator, catalog->model);
+  if (catalog->is_confined)
+    mr_object_confine_new_sql (object, mr_catalog_get (catalog, object->id));
 
   if (g_hash_table_find (object->fields, holds_secret, NULL) != NULL)
     return mr_fail (error, MR_ERROR_INVALID_PROPERTY,

@@ -82,6 +82,10 @@ char *mr_quote_object_name (MrObjectKind kind, const char *name);
 /* DB.SCHEMA.NAME, quoted as needed. */
 char *mr_catalog_qualify (const MrCatalog *catalog, const MrObject *object);
 
+/* Whether its session runs a driver's SQL now; see mr-confinement.h. */
+void mr_catalog_set_confined (MrCatalog *catalog, gboolean is_confined);
+gboolean mr_catalog_is_confined (const MrCatalog *catalog);
+
 /* New objects that are saved from now on belong to @role, an interned name, and get the grants of
  * @model (nullable); see mr_object_adopt(). */
 void mr_catalog_set_creator (MrCatalog *catalog, const char *role, const MrObject *model);

@@ -1,6 +1,7 @@
 #include "load/mr-location.h"
 
 #include "base/mr-fail.h"
+#include "catalog/mr-confinement.h"
 #include "mr-script.h"
 
 static gboolean
@@ -24,6 +25,13 @@ mr_url_normalize (const char *url, MrArena *arena, GError **error)
   for (char *at = normal; *at != ':'; at++)
     *at = g_ascii_tolower (*at);
   return normal;
+}
+
+gboolean
+mr_url_check_reach (const char *url, const MrCatalog *catalog, GError **error)
+{
+  return g_ascii_strncasecmp (url, MR_FILE_SCHEME, strlen (MR_FILE_SCHEME)) != 0 ||
+         mr_check_unconfined (catalog, MR_FILE_SCHEME, error);
 }
 
 /* By the longest URL that is mapped and that @url starts with. */
@@ -160,7 +168,9 @@ find_location (const MrLookup *lookup, const MrAstLocation *ast, MrStageAccess a
 
   switch (ast->kind) {
   case MR_AST_URL:
-    return find_url (lookup, ast->path, error);
+    return mr_url_check_reach (ast->path, lookup->catalog, error)
+               ? find_url (lookup, ast->path, error)
+               : NULL;
   case MR_AST_USER_STAGE:
     location = new_location (NULL, lookup->arena);
     break;

@@ -69,3 +69,6 @@ const char *mr_location_get_file_name (const MrLocation *location, const char *p
 
 /* @url with a slash at its end; NULL if it is not one that a stage can have. */
 const char *mr_url_normalize (const char *url, MrArena *arena, GError **error);
+
+/* Refuses a file:// @url while @catalog is confined. */
+gboolean mr_url_check_reach (const char *url, const MrCatalog *catalog, GError **error);

@@ -187,7 +187,8 @@ run_command (MrExecution *execution, const MrValue *arguments, MrValue *result, 
   MrCommand command = { .folder = shell->folder, .wrote = log_line, .user_data = env->reporter };
   g_autofree char *last_line = NULL;
 
-  if (!note_addition (execution, "SYSTEM$RUN_COMMAND", error) ||
+  if (!mr_check_unconfined (execution->catalog, "SYSTEM$RUN_COMMAND", error) ||
+      !note_addition (execution, "SYSTEM$RUN_COMMAND", error) ||
       !read_command (execution, arguments, &command, error))
     return FALSE;
 

@@ -292,7 +292,10 @@ enter_scope (MrExecution *execution, const MrRoutine *routine, MrCallScope *scop
                mr_arena_strdup (execution->arena, session->schema) },
     .warehouse = mr_arena_strdup (execution->arena, session->warehouse),
     .identity = session->identity,
+    .is_confined = mr_catalog_is_confined (execution->catalog),
   };
+  if (mr_object_is_confined (routine->object))
+    mr_catalog_set_confined (execution->catalog, TRUE);
   session->scope = scope;
   if (!routine->runs_as_caller) {
     MrNamespace home = mr_catalog_get_namespace (execution->catalog, routine->object);
@@ -314,6 +317,7 @@ leave_scope (MrExecution *execution, const MrRoutine *routine, gboolean succeede
   mr_session_resume_transaction (session);
 
   session->scope = scope->outer;
+  mr_catalog_set_confined (execution->catalog, scope->is_confined);
   if (!routine->runs_as_caller) {
     mr_session_use (session, scope->where.database, scope->where.schema);
     g_free (session->warehouse);

@@ -116,7 +116,7 @@ mr_execution_find_result (MrExecution *execution, const MrAstExpr *call, GError 
   }
 
   MrResult *result = mr_recent_queries_find_result (recent, stamp);
-  return result != NULL ? mr_result_ref (result)
+  return result != NULL ? result
                         : mr_null_at (error, MR_ERROR_NO_SUCH_RESULT, call->span,
                                       _ ("Statement not found, or it has no result. RESULT_SCAN "
                                          "reads those of this session's last %d statements."),
@@ -167,6 +167,8 @@ mr_execution_call_tables (MrExecution *execution, const MrAstStatement *statemen
                             has_overloads (execution, MR_OBJECT_PROCEDURE, name) &&
                             !has_overloads (execution, MR_OBJECT_FUNCTION, name);
 
+    if (is_procedure && execution->request != NULL && execution->request->only_describes)
+      return mr_unsupported (error, call->span, _ ("describing a query that calls a procedure"));
     if ((is_procedure || scans_result (name)) && !call_table (execution, call, error))
       return FALSE;
   }

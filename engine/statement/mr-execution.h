@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "catalog/mr-catalog.h"
+#include "catalog/mr-confinement.h"
 #include "function/mr-function.h"
 #include "statement/mr-result-builder.h"
 #include "value/mr-variables.h"

@@ -52,6 +52,9 @@ find_local_path (const Transfer *transfer, GError **error)
   const MrExecution *execution = transfer->execution;
   gboolean in_task = execution->env.attempt_id != 0;
 
+  if (!mr_check_unconfined (execution->catalog, transfer->load->verb == MR_AST_PUT ? "PUT" : "GET",
+                            error))
+    return NULL;
   if ((in_task || execution->session->scope != NULL) &&
       !mr_stages_are_trusted (execution->session->pool->options.stages))
     return mr_null_at (error, MR_ERROR_ACCESS, MR_NO_SPAN,

@@ -127,6 +127,9 @@ read_value (MrExecution *execution, const MrAstProperty *given, const char **val
     return mr_execution_name_secret (execution, given, value, error);
   if (g_str_equal (name, "DEFAULT_SUBJECT"))
     return mr_check_subject (*value, error);
+  if (g_str_equal (name, "WEBHOOK_CA_FILE") &&
+      !mr_check_unconfined (execution->catalog, name, error))
+    return FALSE;
   if (g_str_equal (name, "WEBHOOK_CA_FILE"))
     return g_path_is_absolute (*value) ||
            mr_fail (error, MR_ERROR_INVALID_PROPERTY, _ ("Invalid value for %s. %s"), name,

@@ -6,6 +6,14 @@
 #include "statement/mr-execution.h"
 #include "statement/mr-session-pool.h"
 
+/* Several rows of binds for one INSERT. Loading one changes the values of the request's binds, but
+ * not their types. */
+typedef struct MrBindRows MrBindRows;
+struct MrBindRows {
+  gsize n_rows;
+  gboolean (*load) (MrBindRows *self, gsize row, GError **error);
+};
+
 struct MrSqlRequest {
   const char *text; /* NUL-terminated */
   gsize size;
@@ -20,7 +28,24 @@ struct MrSqlRequest {
   /* Nullable. Names a statement whose only inputs are @variables, and which may come again. See
    * mr_execution_stop_appending(). */
   gconstpointer site;
+
+  /* What drivers ask for. */
+  MrBindRows *rows;        /* nullable */
+  gboolean only_describes; /* the result has a query's columns, and no rows */
+  gint64 stamp;            /* from mr_session_new_stamp(), or 0 */
+  const char **type;       /* nullable; is set to its QUERY_TYPE */
 };
+
+/* For a statement that has an id before it runs. Safe on any thread. */
+gint64 mr_session_new_stamp (const MrSession *session);
+
+/* As mr_session_execute(), with all of @request but its text. */
+MrResult *mr_session_execute_with (MrSession *session, const MrStatement *statement,
+                                   MrSqlRequest request, GCancellable *cancellable, GError **error);
+
+/* Runs SQL that is not the user's, and that QUERY_HISTORY therefore does not list. */
+MrResult *mr_session_run (MrSession *session, const MrSqlRequest *request,
+                          GCancellable *cancellable, GError **error);
 
 /* Runs one statement in the session of @outer, under its cancellation and time limit. The span of
  * an error is in the request's text. Afterwards, objects borrowed from the catalog and the names in

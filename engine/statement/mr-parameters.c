@@ -1,6 +1,7 @@
 /* The parameters of sessions and of the account. */
 
 #include "base/mr-nearest.h"
+#include "catalog/mr-confinement.h"
 #include "catalog/mr-kinds.h"
 #include "catalog/mr-retention.h"
 #include "notify/mr-message.h"
@@ -28,6 +29,7 @@ typedef enum {
   NOT_PORTABLE = 1 << 1,
   FOR_TASKS = 1 << 2 | ACCOUNT_ONLY,
   OBJECT_ONLY = 1 << 3,
+  NAMES_A_FILE = 1 << 4,
 } ParameterFlags;
 
 typedef struct {
@@ -63,7 +65,7 @@ static const Parameter parameters[] = {
 
   { "NOTIFICATION_TIMEOUT_IN_SECONDS", PARAMETER_NUMBER, DEFAULT_SEND_TIMEOUT, 1,
     MR_MAX_SEND_TIMEOUT, ACCOUNT_ONLY | NOT_PORTABLE },
-  { "SMTP_CA_FILE", PARAMETER_MAIL, .flags = ACCOUNT_ONLY | NOT_PORTABLE },
+  { "SMTP_CA_FILE", PARAMETER_MAIL, .flags = ACCOUNT_ONLY | NOT_PORTABLE | NAMES_A_FILE },
   { "SMTP_FROM", PARAMETER_MAIL, .flags = ACCOUNT_ONLY | NOT_PORTABLE },
   { "SMTP_HOST", PARAMETER_MAIL, .flags = ACCOUNT_ONLY | NOT_PORTABLE },
   { "SMTP_PASSWORD_SECRET", PARAMETER_SECRET, .flags = ACCOUNT_ONLY | NOT_PORTABLE },
@@ -87,7 +89,8 @@ static const Parameter parameters[] = {
   { "DEFAULT_NULL_ORDERING", PARAMETER_FIXED, "LAST" },
   { "GEOGRAPHY_OUTPUT_FORMAT", PARAMETER_FIXED, "GeoJSON" },
   { "JSON_INDENT", PARAMETER_FIXED, "0" },
-  { "MULTI_STATEMENT_COUNT", PARAMETER_FIXED, "1" },
+  { "JS_TREAT_INTEGER_AS_BIGINT", PARAMETER_FLAG, "FALSE" },
+  { "MULTI_STATEMENT_COUNT", PARAMETER_NUMBER, "1", 0, G_MAXINT32 },
 
   { "QUOTED_IDENTIFIERS_IGNORE_CASE", PARAMETER_FIXED, "FALSE" },
   { "ROWS_PER_RESULTSET", PARAMETER_FIXED, "0" },
@@ -285,6 +288,24 @@ value_of (const MrAstProperty *property)
 }
 
 static gboolean
+check_is_for_sessions (const char *name, GError **error)
+{
+  return mr_parameter_exists (name) ||
+         mr_fail (error, MR_ERROR_INVALID_PROPERTY,
+                  _ ("Invalid parameter '%s' for a session. Set it with ALTER ACCOUNT."), name);
+}
+
+gboolean
+mr_session_alter (MrSession *session, const char *name, const char *value, GError **error)
+{
+  if (!check_value (name, value, error) || !check_is_for_sessions (name, error))
+    return FALSE;
+
+  g_hash_table_insert (session->parameters, g_strdup (name), g_strdup (value));
+  return TRUE;
+}
+
+static gboolean
 check_change (MrExecution *execution, const MrAstObject *statement, const MrAstProperty *property,
               GError **error)
 {
@@ -297,10 +318,9 @@ check_change (MrExecution *execution, const MrAstObject *statement, const MrAstP
                     _ ("AUTOCOMMIT cannot be changed inside a procedure."));
 
   ParameterFlags flags = find_parameter (property->name)->flags;
-  if ((flags & ACCOUNT_ONLY) && statement->kind == MR_AST_SESSION)
-    return mr_fail (error, MR_ERROR_INVALID_PROPERTY,
-                    _ ("Invalid parameter '%s' for a session. Set it with ALTER ACCOUNT."),
-                    property->name);
+  if ((statement->kind == MR_AST_SESSION && !check_is_for_sessions (property->name, error)) ||
+      ((flags & NAMES_A_FILE) && !mr_check_unconfined (execution->catalog, property->name, error)))
+    return FALSE;
   return !(flags & NOT_PORTABLE) || mr_execution_note_own (execution, property, error);
 }
 

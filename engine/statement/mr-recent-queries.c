@@ -33,6 +33,8 @@ mr_recent_queries_find_result (const MrRecentQueries *recent, gint64 stamp)
   for (gint64 index = MAX (recent->count - MR_MAX_RECENT_RESULTS, 0); index < recent->count;
        index++)
     if (recent->stamps[index % MR_MAX_RECENT_IDS] == stamp)
-      return recent->results[index % MR_MAX_RECENT_RESULTS];
-  return NULL;
+      return recent->results[index % MR_MAX_RECENT_RESULTS] != NULL
+                 ? mr_result_ref (recent->results[index % MR_MAX_RECENT_RESULTS])
+                 : NULL;
+  return recent->find_elsewhere != NULL ? recent->find_elsewhere (stamp, recent->user_data) : NULL;
 }

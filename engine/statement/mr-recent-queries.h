@@ -12,6 +12,9 @@ typedef struct {
   gint64 count;
   gint64 stamps[MR_MAX_RECENT_IDS];
   MrResult *results[MR_MAX_RECENT_RESULTS];
+  /* Optional: a new reference to an older result or another session's, or NULL. */
+  MrResult *(*find_elsewhere) (gint64 stamp, gpointer user_data);
+  gpointer user_data;
 } MrRecentQueries;
 
 void mr_recent_queries_clear (MrRecentQueries *recent);
@@ -22,5 +25,5 @@ void mr_recent_queries_add (MrRecentQueries *recent, gint64 stamp, MrResult *res
 /* @number counts from 1 for the session's first, or from -1 for its latest. 0 if there is none. */
 gint64 mr_recent_queries_get_stamp (const MrRecentQueries *recent, gint64 number);
 
-/* NULL if it failed or is no longer kept. */
+/* A new reference; NULL if it failed or is no longer kept. */
 MrResult *mr_recent_queries_find_result (const MrRecentQueries *recent, gint64 stamp);

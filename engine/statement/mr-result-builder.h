@@ -27,6 +27,8 @@ void mr_result_set_n_affected (MrResult *result, gint64 n_affected);
  * be read. */
 gboolean mr_result_seal (MrResult *result, GPtrArray *notices, GError **error);
 
+const MrSettings *mr_result_get_settings (const MrResult *result);
+
 /* The value borrows from the result. */
 MrValue mr_result_get_value (const MrResult *result, gsize row, guint column);
 

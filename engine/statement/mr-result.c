@@ -116,6 +116,12 @@ mr_result_seal (MrResult *result, GPtrArray *notices, GError **error)
   return was_sealed || mr_spool_seal (result->rows, error);
 }
 
+const MrSettings *
+mr_result_get_settings (const MrResult *result)
+{
+  return &result->settings;
+}
+
 gint64
 mr_result_get_n_affected (const MrResult *result)
 {

@@ -45,6 +45,7 @@ struct MrCallScope {
   MrNamespace where;
   const char *warehouse;
   MrIdentity identity;
+  gboolean is_confined;
 
   /* The caller's transaction, which has not written, while the procedure has one of its own. */
   struct {
@@ -112,6 +113,9 @@ void mr_session_use_object (MrSession *session, const MrObject *object);
 const char *mr_session_get_text (const MrSession *session, const char *parameter);
 gint64 mr_session_get_number (const MrSession *session, const char *parameter);
 gboolean mr_session_get_flag (const MrSession *session, const char *parameter);
+
+/* As ALTER SESSION does, but commits nothing. A NULL @value unsets it. */
+gboolean mr_session_alter (MrSession *session, const char *name, const char *value, GError **error);
 
 /* Brings the session's settings up to date with its own parameters and the account's. */
 void mr_session_refresh_settings (MrSession *session);

@@ -79,7 +79,8 @@ check_url (MrExecution *execution, const MrAstProperty *given, const MrObject *s
   if (stage->id != 0 && (url == NULL || mr_object_get_string (stage, MR_STAGE_FOLDER) != NULL))
     return mr_fail (error, MR_ERROR_INVALID_PROPERTY,
                     _ ("A stage cannot gain or lose its URL. Create another stage."));
-  if ((url = mr_url_normalize (url, execution->arena, error)) == NULL)
+  if ((url = mr_url_normalize (url, execution->arena, error)) == NULL ||
+      !mr_url_check_reach (url, execution->catalog, error))
     return FALSE;
 
   if (mr_location_of_stage (execution->catalog, stage, execution->arena, &unmapped) == NULL)

@@ -111,7 +111,7 @@ map_url (MrExecution *execution, const MrValue *arguments, MrValue *result, GErr
   const char *folder = get_text (&arguments[1], arena);
   const char *url = mr_url_normalize (written != NULL ? written : "", arena, error);
 
-  if (url == NULL)
+  if (url == NULL || !mr_check_unconfined (execution->catalog, "SYSTEM$MAP_URL", error))
     return FALSE;
   if (g_str_has_prefix (url, MR_FILE_SCHEME) || (folder != NULL && *folder == '\0'))
     return mr_fail (error, MR_ERROR_INVALID_ARGUMENT,
