@@ -58,4 +58,6 @@ subdir('resources')
 subdir('ui')
 subdir('po')
 subdir('app')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,6 +1,7 @@
 /* The arguments of millrace-cli run. */
 
 #include <glib/gi18n.h>
+#include <locale.h>
 #include <string.h>
 
 #include "mr-run.h"
@@ -11,8 +12,12 @@ mr_format_find (const char *name, GError **error)
   static const MrFormat *const formats[] = { &mr_format_table, &mr_format_csv, &mr_format_json };
 
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
-    if (name == NULL || g_ascii_strcasecmp (name, formats[i]->name) == 0)
+    if (name == NULL || g_ascii_strcasecmp (name, formats[i]->name) == 0) {
+      /* Programs read JSON, so even the system's words in it stay English. */
+      if (formats[i] == &mr_format_json)
+        (void) setlocale (LC_MESSAGES, "C");
       return formats[i];
+    }
 
   (void) mr_wrong_call (error, _ ("Unknown format '%s'. Choose table, csv or json."), name);
   return NULL;

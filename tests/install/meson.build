@@ -9,6 +9,17 @@ foreach name, command : validators
   test(name, find_program('env'), args: command, env: test_env, suite: 'install')
 endforeach
 
+test('translations', find_program('test-translations'), env: test_env, protocol: 'tap', suite: 'install', timeout: 120)
+test(
+  'locales',
+  find_program('test-locales'),
+  args: [millrace_cli, executable('translate', 'translate.c', dependencies: engine_dep)],
+  env: test_env,
+  protocol: 'tap',
+  suite: 'install',
+  timeout: 120,
+)
+
 test(
   'command-help',
   find_program('test-command-help'),

@@ -148,7 +148,8 @@ show_result (MrResultsView *self, MrResult *result, GString *status)
 {
   gsize n_rows = mr_result_get_n_rows (result);
   g_autofree char *count = mr_format_count (n_rows);
-  g_autofree char *notices = g_strjoinv ("\n", (char **) mr_result_get_notices (result));
+  g_autofree char *english = g_strjoinv ("\n", (char **) mr_result_get_notices (result));
+  g_autofree char *notices = mr_translate (english);
 
   if (mr_result_is_query (result))
     mr_format_add_part (status, ngettext ("%s row", "%s rows", n_rows), count);
@@ -170,7 +171,7 @@ show_error (MrResultsView *self, MrOutcome *outcome, GString *status)
   const GError *error = mr_outcome_get_error (outcome);
   MrAttemptState state = mr_outcome_get_state (outcome);
   MrPosition place = mr_error_get_position (error);
-  g_autofree char *message = mr_format_shorten (error->message, MAX_MESSAGE_CHARS);
+  g_autofree char *message = mr_format_message (error->message, MAX_MESSAGE_CHARS);
   g_autofree char *heading =
       g_strdup_printf (_ ("Error at line %u, column %u"), place.line, place.column);
   guint n_left = mr_batch_get_n_statements (self->run) -
