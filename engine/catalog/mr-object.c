@@ -23,6 +23,7 @@ clear_object (MrObject *object)
   g_free (object->name);
   g_ptr_array_unref (object->columns);
   g_hash_table_unref (object->fields);
+  g_clear_pointer (&object->stored, g_bytes_unref);
 }
 
 MrObject *

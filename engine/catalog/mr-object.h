@@ -52,6 +52,7 @@ typedef struct {
   GPtrArray *columns; /* MrTableColumn, for tables and views */
   GHashTable *fields; /* name to GVariant. Upper-case names are properties as the user set them,
                          all strings; lower-case names are the engine's. */
+  GBytes *stored;     /* the definition that it was read from, if any */
 } MrObject;
 
 MrObject *mr_object_new (MrObjectKind kind, gint64 parent_id, const char *name, gint64 created_on);

@@ -514,6 +514,15 @@ bind_merge_clauses (MrBinder *binder, MrChangePlan *change, const MrList *clause
                         mr_expr_call (plan, mr_function_find ("CASE WHEN"), cases, MR_NO_SPAN));
 }
 
+/* What the outer join of @source and an empty @target would give. */
+static MrRel *
+leave_unmatched (MrPlan *plan, MrRel *source, const MrRel *target)
+{
+  mr_foreach (MrColumn, column, &target->columns)
+    column->definition = mr_expr_constant (plan, MR_VALUE_NULL, column->type, MR_NO_SPAN);
+  return mr_rel_extend (plan, source, target->columns);
+}
+
 static MrExpr *
 bind_merge (MrBinder *binder, MrChangePlan *change, const MrAstModify *ast, MrRel *source,
             Modify *modify)
@@ -532,6 +541,11 @@ bind_merge (MrBinder *binder, MrChangePlan *change, const MrAstModify *ast, MrRe
       plan->probes.len > n_probes ? plan->probes.items[plan->probes.len - 1] : NULL;
   if (last_probe != NULL && last_probe->key.id == change->table->id)
     change->lookup = last_probe;
+
+  if (plan->reader != NULL &&
+      mr_table_is_empty (plan->connection, change->table->id, &change->assumes_empty, NULL) &&
+      change->assumes_empty)
+    joined = leave_unmatched (plan, source, modify->target.rel);
 
   change->rel = mr_rel_place (plan, joined, mr_list_of (plan, action));
   return action;

@@ -30,6 +30,9 @@ typedef struct {
   const MrProbe *lookup; /* by which MERGE finds its target rows; nullable */
   MrSpan span;           /* of the table's name */
 
+  /* A MERGE whose table had no rows looks none up. It is good only while that is still so. */
+  gboolean assumes_empty;
+
   /* A multi-table INSERT has no table of its own, and its rows have the outputs of every route. */
   MrList tables; /* MrChangePlan, each without a query */
   MrList routes; /* MrRoute */

@@ -9,7 +9,7 @@
 #define SWEEP_PAUSE (50 * G_TIME_SPAN_MILLISECOND)
 
 static void
-post_event (MrEventKind kind, MrJob *job, GArray *touched)
+queue_event (MrEventKind kind, MrJob *job, GArray *touched)
 {
   MrScheduler *scheduler = job->owner;
 
@@ -17,6 +17,14 @@ post_event (MrEventKind kind, MrJob *job, GArray *touched)
   g_queue_push_tail (&scheduler->events,
                      g_memdup2 (&(MrEvent){ kind, job, touched }, sizeof (MrEvent)));
   g_mutex_unlock (&scheduler->mutex);
+}
+
+static void
+post_event (MrEventKind kind, MrJob *job, GArray *touched)
+{
+  MrScheduler *scheduler = job->owner;
+
+  queue_event (kind, job, touched);
   mr_beacon_ring (scheduler->beacon, MR_BELL_HOLDER);
 }
 
@@ -33,12 +41,15 @@ on_waiting_for_lock (const char *holder, gpointer data)
   MrScheduler *scheduler = job->owner;
 
   g_mutex_lock (&scheduler->mutex);
+  gboolean was_waiting = job->lock_holder != NULL;
   g_free (job->lock_holder);
   job->lock_holder = g_strdup (holder);
   g_mutex_unlock (&scheduler->mutex);
   if (job->attempt_id != 0)
-    post_event (MR_JOB_WAITS, job, NULL);
-  else
+    queue_event (MR_JOB_WAITS, job, NULL);
+
+  /* Every waiter hears of every hand-over. While there are jobs, a turn comes soon anyway. */
+  if (!was_waiting || mr_clock_is_simulated (scheduler->options.clock))
     mr_beacon_ring (scheduler->beacon, MR_BELL_HOLDER);
 }
 

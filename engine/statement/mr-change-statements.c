@@ -21,6 +21,7 @@ typedef struct {
   GArray *matches;    /* Match */
   GArray *insertions; /* guint: rows of the spool */
   gint64 counts[3];   /* by MrChangeKind */
+  gboolean reads_target;
   gint64 n_contested; /* target rows that several source rows matched */
 } Changer;
 
@@ -175,7 +176,8 @@ spool_change (const MrValue *row, gpointer user_data, GError **error)
   MrChangeKind kind = get_action (changer, match.action)->kind;
 
   if (kind == MR_CHANGE_INSERT)
-    return spool_insertion (row, changer, error);
+    return changer->reads_target ? spool_insertion (row, changer, error)
+                                 : insert_row (row + MR_CHANGE_FIRST_VALUE, changer, error);
 
   match.row_id = (gint64) row[MR_CHANGE_ROW_ID].number;
   g_array_append_val (changer->matches, match);
@@ -292,8 +294,11 @@ modify_rows (MrExecution *execution, MrCompiled *compiled, Summary *summary, GEr
   g_auto (Changer) changer = { 0 };
   gboolean has_kind[3] = { FALSE };
 
-  if (!start (&changer, execution, compiled->change, error) ||
-      !run_query (&changer, compiled->program, spool_change, error) ||
+  if (!start (&changer, execution, compiled->change, error))
+    return FALSE;
+
+  changer.reads_target = mr_program_reads_table (compiled->program, compiled->change->table->id);
+  if (!run_query (&changer, compiled->program, spool_change, error) ||
       !apply_matches (&changer, mr_session_get_flag (execution->session, parameter), error) ||
       !apply_insertions (&changer, MR_CHANGE_FIRST_VALUE, error))
     return FALSE;

@@ -108,11 +108,21 @@ mr_compiled_new (MrExecution *execution, const MrAstStatement *statement, GError
   return compile_program (compiled, execution, error) ? g_steal_pointer (&compiled) : NULL;
 }
 
+static gboolean
+assumption_holds (const MrChangePlan *change, MrConnection *connection)
+{
+  gboolean is_empty;
+
+  return change == NULL || !change->assumes_empty ||
+         (mr_table_is_empty (connection, change->table->id, &is_empty, NULL) && is_empty);
+}
+
 gboolean
 mr_compiled_update (MrCompiled *compiled, MrExecution *execution, GError **error)
 {
   return (compiled->catalog_version == mr_catalog_get_stamp (execution->catalog) &&
-          mr_identity_equal (&compiled->identity, &execution->session->identity)) ||
+          mr_identity_equal (&compiled->identity, &execution->session->identity) &&
+          assumption_holds (compiled->change, execution->connection)) ||
          compile_program (compiled, execution, error);
 }
 
@@ -172,6 +182,7 @@ mr_compiled_release (MrSession *session, MrCompiled *compiled)
 
   if (compiled->key == NULL || compiled->program == NULL || compiled->program->plan->wants_index ||
       compiled->program->plan->depends_on_rows ||
+      (compiled->change != NULL && compiled->change->assumes_empty) ||
       compiled->catalog_version != backend->compiled_version) {
     mr_compiled_free (compiled);
     return;

@@ -1,7 +1,9 @@
 #include "function/mr-query-log.h"
 #include "statement/mr-session-private.h"
 
-#define MAX_IDLE_BACKENDS 8
+/* As many as run at once by default, since each new one reads the catalog and SQLite's schema. */
+#define MAX_IDLE_BACKENDS 32
+#define BACKENDS_THAT_KEEP_PAGES 4
 
 static void
 free_backend (MrBackend *backend)
@@ -54,6 +56,12 @@ mr_session_pool_return (MrSessionPool *pool, MrBackend *backend)
   }
   g_mutex_lock (&pool->mutex);
   g_queue_push_head (&pool->idle, backend);
+
+  const MrBackend *cold = g_queue_peek_nth (&pool->idle, BACKENDS_THAT_KEEP_PAGES);
+  if (cold != NULL)
+    sqlite3_db_release_memory (
+        mr_database_get_handle (mr_connection_get_database (cold->connection)));
+
   MrBackend *surplus =
       pool->idle.length > MAX_IDLE_BACKENDS ? g_queue_pop_tail (&pool->idle) : NULL;
   g_mutex_unlock (&pool->mutex);

@@ -1,6 +1,7 @@
 engine_sources += files(
   'mr-cell.c',
   'mr-changes.c',
+  'mr-checkpointer.c',
   'mr-connection.c',
   'mr-database.c',
   'mr-index.c',
@@ -16,5 +17,6 @@ engine_sources += files(
   'mr-table.c',
   'mr-temporary.c',
   'mr-version.c',
+  'mr-wal-file.c',
   'mr-write-lock.c',
 )

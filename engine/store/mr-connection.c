@@ -50,6 +50,7 @@ mr_connection_open (MrStore *store, GError **error)
   MrConnection *connection = g_new0 (MrConnection, 1);
   connection->store = store;
   connection->database = database;
+  mr_checkpointer_attach (store->checkpointer, database);
   connection->changed_tables = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   return connection;
 }

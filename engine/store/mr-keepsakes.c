@@ -79,6 +79,15 @@ mr_keepsakes_put (MrKeepsakes *keepsakes, GBytes *key, gpointer data, gsize size
 }
 
 gpointer
+mr_keepsakes_share (MrKeepsakes *keepsakes, GBytes *key, gpointer (*ref) (gpointer data))
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&keepsakes->mutex);
+  Keepsake *keepsake = g_hash_table_lookup (keepsakes->by_key, key);
+
+  return keepsake != NULL ? ref (keepsake->data) : NULL;
+}
+
+gpointer
 mr_keepsakes_take (MrKeepsakes *keepsakes, GBytes *key)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&keepsakes->mutex);

@@ -14,5 +14,8 @@ void mr_keepsakes_free (MrKeepsakes *keepsakes);
 void mr_keepsakes_put (MrKeepsakes *keepsakes, GBytes *key, gpointer data, gsize size,
                        GDestroyNotify destroy);
 
+/* A reference, made by @ref, to one that stays kept; NULL if there is none. */
+gpointer mr_keepsakes_share (MrKeepsakes *keepsakes, GBytes *key, gpointer (*ref) (gpointer data));
+
 /* Hands it over to the caller alone; NULL if there is none. */
 gpointer mr_keepsakes_take (MrKeepsakes *keepsakes, GBytes *key);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/mr-query-id.h"
+#include "store/mr-checkpointer.h"
 #include "store/mr-write-lock.h"
 
 struct MrStore {
@@ -16,6 +17,7 @@ struct MrStore {
   MrKeepsakes *keepsakes;
   MrSequences *sequences;
   MrWriteLock *lock;
+  MrCheckpointer *checkpointer;
   _Atomic gint64 first_unsettled_attempt;
   GHashTable *probe_counts; /* index name to how often it was wanted; guarded by the write lock */
 };

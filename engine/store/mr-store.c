@@ -12,6 +12,7 @@ mr_store_new (const char *path, MrDurability durability, MrClock *clock)
   store->keepsakes = mr_keepsakes_new ();
   store->sequences = mr_sequences_new (path, durability);
   store->lock = mr_write_lock_new ();
+  store->checkpointer = mr_checkpointer_new (store);
   store->probe_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   return store;
 }
@@ -19,6 +20,7 @@ mr_store_new (const char *path, MrDurability durability, MrClock *clock)
 void
 mr_store_free (MrStore *store)
 {
+  mr_checkpointer_free (store->checkpointer);
   g_hash_table_unref (store->probe_counts);
   mr_keepsakes_free (store->keepsakes);
   mr_sequences_free (store->sequences);

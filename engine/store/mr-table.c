@@ -132,7 +132,7 @@ mr_table_is_empty (MrConnection *connection, gint64 table_id, gboolean *is_empty
   gboolean succeeded =
       mr_database_read (mr_connection_get_database (connection), error, &has_row, 1, sql, "");
 
-  *is_empty = !has_row;
+  *is_empty = succeeded && !has_row;
   return succeeded;
 }
 
