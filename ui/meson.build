@@ -6,6 +6,7 @@ ui_sources = files(
   'canvas/mr-canvas-view.c',
   'canvas/mr-canvas.c',
   'canvas/mr-caption.c',
+  'canvas/mr-card-still.c',
   'canvas/mr-data-card.c',
   'canvas/mr-edges.c',
   'canvas/mr-graph-actions.c',

@@ -6,11 +6,9 @@
 #include "canvas/mr-data-card.h"
 #include "canvas/mr-task-card.h"
 
-/* Up to this many nodes all have cards, so that a screen reader can go through them. */
-#define FEW_NODES 40
-
-/* A frame makes or hands on cards for this long. Until its turn, a node is drawn as a tile. */
-#define FRAME_BUDGET_USEC 2000
+/* A frame makes or hands on this many cards, each of which must then be styled, measured and drawn.
+ * Until its turn, a node is drawn as a tile. */
+#define CARDS_PER_FRAME 2
 #define DIMMED_OPACITY 0.3
 
 static GType
@@ -85,7 +83,7 @@ mr_canvas_update_cards (MrCanvas *self)
 static gboolean
 wants_card (MrCanvas *self, const MrNode *node, const graphene_rect_t *visible)
 {
-  return self->scene->nodes->len <= FEW_NODES ||
+  return self->scene->nodes->len <= MR_FEW_NODES ||
          (self->view.zoom >= MR_CARD_ZOOM &&
           graphene_rect_intersection (&self->places[mr_scene_index_of (self->scene, node)], visible,
                                       NULL));
@@ -134,16 +132,14 @@ add_missing_cards (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
 {
   MrCanvas *self = MR_CANVAS (widget);
   graphene_rect_t visible = mr_canvas_get_visible (self);
-  gint64 deadline = 0;
+  guint n_left = self->scene->nodes->len <= MR_FEW_NODES ? 4 * CARDS_PER_FRAME : CARDS_PER_FRAME;
 
   for (guint i = 0; i < self->scene->nodes->len; i++) {
     const MrNode *node = mr_scene_get_node (self->scene, i);
 
     if (!wants_card (self, node, &visible) || mr_canvas_get_card (self, node->id) != NULL)
       continue;
-    if (deadline == 0)
-      deadline = g_get_monotonic_time () + FRAME_BUDGET_USEC;
-    else if (g_get_monotonic_time () > deadline)
+    if (n_left-- == 0)
       return G_SOURCE_CONTINUE;
     mr_canvas_ensure_card (self, node);
   }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "canvas/mr-caption.h"
+#include "canvas/mr-card-still.h"
 #include "canvas/mr-edges.h"
 #include "canvas/mr-graph-edits.h"
 
@@ -20,13 +21,15 @@
 #define LEAST_LABEL_WIDTH 48
 #define LABEL_PADDING 4
 #define MAX_LABELS 4000
-#define LABEL_BUDGET_USEC 3000
+/* What a frame spends on new labels, or on new pictures of cards. The next one does the rest. */
+#define BUDGET_USEC 1000
 
 typedef struct {
   GtkSnapshot *snapshot;
   graphene_rect_t screen;
   MrSelected selected;
-  gint64 label_time; /* spent on new layouts */
+  gint64 spent; /* of the budget */
+  gboolean is_unfinished;
 } Frame;
 
 gboolean
@@ -76,7 +79,8 @@ get_label (MrCanvas *self, Frame *frame, const char *text, int width, gboolean b
   PangoLayout *label = g_hash_table_lookup (self->labels, key);
   gint64 start = g_get_monotonic_time ();
 
-  if (label != NULL || frame->label_time > LABEL_BUDGET_USEC)
+  frame->is_unfinished |= label == NULL && frame->spent > BUDGET_USEC;
+  if (label != NULL || frame->spent > BUDGET_USEC)
     return label;
   if (g_hash_table_size (self->labels) == MAX_LABELS)
     g_hash_table_remove_all (self->labels);
@@ -92,7 +96,7 @@ get_label (MrCanvas *self, Frame *frame, const char *text, int width, gboolean b
   pango_layout_set_width (label, width * PANGO_SCALE);
   pango_layout_get_pixel_size (label, NULL, NULL);
   g_hash_table_insert (self->labels, g_steal_pointer (&key), label);
-  frame->label_time += g_get_monotonic_time () - start;
+  frame->spent += g_get_monotonic_time () - start;
   return label;
 }
 
@@ -161,6 +165,21 @@ paint_tile (MrCanvas *self, Frame *frame, const MrNode *node, graphene_rect_t ar
   fill (frame, area, 0, mr_colour_mix (palette->card, mark, 0.7F));
   fill (frame, area, -1, mr_colour_mix (palette->card, mark, 0.14F));
   paint_labels (self, frame, node, &area);
+}
+
+static void
+paint_card (MrCanvas *self, Frame *frame, GtkWidget *card, graphene_point_t origin)
+{
+  gint64 start = g_get_monotonic_time ();
+
+  if (self->scene->nodes->len <= MR_FEW_NODES ||
+      !GSK_IS_CAIRO_RENDERER (gtk_native_get_renderer (gtk_widget_get_native (card)))) {
+    gtk_widget_snapshot_child (GTK_WIDGET (self), card, frame->snapshot);
+    return;
+  }
+  frame->is_unfinished |= !mr_card_still_paint (card, frame->snapshot, origin, self->view.zoom,
+                                                frame->spent <= BUDGET_USEC);
+  frame->spent += g_get_monotonic_time () - start;
 }
 
 static void
@@ -268,13 +287,13 @@ mr_canvas_paint (MrCanvas *self, GtkSnapshot *snapshot)
 
     GtkWidget *card = self->view.zoom >= MR_CARD_ZOOM ? mr_canvas_get_card (self, node->id) : NULL;
     if (card != NULL)
-      gtk_widget_snapshot_child (widget, card, snapshot);
+      paint_card (self, &frame, card, bounds.origin);
     else
       paint_tile (self, &frame, node, bounds);
     paint_port (self, &frame, node);
   }
   paint_link (self, &frame);
   gtk_widget_snapshot_child (widget, GTK_WIDGET (self->hint), snapshot);
-  if (frame.label_time > LABEL_BUDGET_USEC)
+  if (frame.is_unfinished)
     gtk_widget_add_tick_callback (widget, paint_again, NULL, NULL);
 }

@@ -10,6 +10,9 @@
 /* Below this, cards cannot be read, and tiles take their place. */
 #define MR_CARD_ZOOM 0.5
 
+/* Up to this many nodes all have cards, so that a screen reader can go through them. */
+#define MR_FEW_NODES 40
+
 /* A point p of the layout is drawn at (x, y) + p × zoom. */
 typedef struct {
   double x;

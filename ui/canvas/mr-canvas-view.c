@@ -290,13 +290,30 @@ mr_canvas_adopt_layout (MrCanvas *self, graphene_point_t shift, gboolean is_firs
     mr_canvas_reveal (self, self->revealing);
 }
 
+/* Beside the inspector, a small window leaves the canvas narrower than a card. */
+static MrView
+shrink_to_hold (MrCanvas *self, MrView view, gint64 id)
+{
+  const graphene_rect_t *place = find_goal (self, id);
+
+  if (place == NULL)
+    return view;
+
+  double most = MAX ((self->size.width - MARGIN) / (double) place->size.width, MR_CARD_ZOOM);
+  double zoom = MIN (view.zoom, most);
+  return (MrView){ view.x + place->origin.x * (view.zoom - zoom),
+                   view.y + place->origin.y * (view.zoom - zoom), zoom };
+}
+
 void
 mr_canvas_adopt_size (MrCanvas *self)
 {
   gint64 selected = mr_canvas_get_selected (self).id;
   gboolean travelling = adw_animation_get_state (self->travel) == ADW_ANIMATION_PLAYING;
 
-  self->goal = include (self, self->fitting ? fit (self) : limit (self, self->goal), selected);
+  MrView view = self->fitting ? fit (self) : limit (self, self->goal);
+
+  self->goal = include (self, shrink_to_hold (self, view, selected), selected);
   follow_travel (self, travelling ? adw_animation_get_value (self->travel) : 1);
 }
 

@@ -13,6 +13,9 @@
 #define LEAST_BEND 30.0F
 #define MAX_SAG 140.0F
 
+/* How far a curve may stray, in pixels. Cairo's own 0.1 takes twice as many straight pieces. */
+#define TOLERANCE 0.3
+
 static const double dashes[] = { 6, 5 };
 
 static gboolean
@@ -158,6 +161,9 @@ void
 mr_edges_draw (cairo_t *cr, const MrEdgeDrawing *drawing)
 {
   cairo_save (cr);
+  cairo_set_tolerance (cr, TOLERANCE);
+  if (drawing->zoom < LEAST_ARROW_ZOOM)
+    cairo_set_antialias (cr, CAIRO_ANTIALIAS_FAST);
   draw_edges (cr, drawing, FALSE);
   draw_edges (cr, drawing, TRUE);
   cairo_restore (cr);

@@ -1,4 +1,4 @@
-/* Which edges are too long to give to graphviz. */
+/* Which edges run against the flow, and which are too long to give to graphviz. */
 
 #include "canvas/mr-layout-spans.h"
 
@@ -29,27 +29,75 @@ enqueue (GPtrArray *queue, Node *node)
   node->queued = TRUE;
 }
 
-/* By the longest way to each node. Data can flow in a cycle, which is broken anywhere. */
+static GHashTable *
+index_nodes (const MrLayout *layout, Node *nodes)
+{
+  GHashTable *by_id = g_hash_table_new (g_int64_hash, g_int64_equal);
+
+  for (guint i = 0; i < layout->nodes->len; i++)
+    g_hash_table_insert (by_id, &g_array_index (layout->nodes, MrLayoutNode, i).id, &nodes[i]);
+  return by_id;
+}
+
+static void
+add_link (Link *links, guint index, const MrLayoutEdge *edge, GHashTable *by_id)
+{
+  Node *from = g_hash_table_lookup (by_id, edge->is_back ? &edge->to : &edge->from);
+  Node *to = g_hash_table_lookup (by_id, edge->is_back ? &edge->from : &edge->to);
+
+  links[index] = (Link){ from, to, from->first_out };
+  from->first_out = index + 1;
+  to->n_waiting++;
+}
+
+static gboolean
+leads_to (Node *start, const Node *goal, const Link *links)
+{
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+
+  enqueue (queue, start);
+  for (guint i = 0; i < queue->len && !goal->queued; i++)
+    for (guint at = ((Node *) queue->pdata[i])->first_out; at != 0; at = links[at - 1].next_out)
+      enqueue (queue, links[at - 1].to);
+
+  gboolean is_reached = goal->queued;
+  for (guint i = 0; i < queue->len; i++)
+    ((Node *) queue->pdata[i])->queued = FALSE;
+  return is_reached;
+}
+
+void
+mr_layout_find_back_edges (MrLayout *layout)
+{
+  g_autofree Node *nodes = g_new0 (Node, layout->nodes->len);
+  g_autofree Link *links = g_new0 (Link, layout->edges->len);
+  g_autoptr (GHashTable) by_id = index_nodes (layout, nodes);
+
+  for (guint i = 0; i < layout->edges->len; i++) {
+    MrLayoutEdge *edge = &g_array_index (layout->edges, MrLayoutEdge, i);
+
+    edge->is_back = leads_to (g_hash_table_lookup (by_id, &edge->to),
+                              g_hash_table_lookup (by_id, &edge->from), links);
+    add_link (links, i, edge, by_id);
+  }
+}
+
+/* By the longest way to each node. */
 static void
 rank_nodes (Node *nodes, guint n_nodes, const Link *links)
 {
   g_autoptr (GPtrArray) queue = g_ptr_array_sized_new (n_nodes);
-  guint n_forced = 0;
 
   for (guint i = 0; i < n_nodes; i++) {
     if (nodes[i].n_waiting == 0)
       enqueue (queue, &nodes[i]);
   }
-  for (guint i = 0; i < n_nodes; i++) {
-    while (i == queue->len)
-      enqueue (queue, &nodes[n_forced++]);
-
+  for (guint i = 0; i < queue->len; i++) {
     const Node *node = queue->pdata[i];
     for (guint at = node->first_out; at != 0; at = links[at - 1].next_out) {
       Node *next = links[at - 1].to;
 
-      if (!next->queued)
-        next->rank = MAX (next->rank, node->rank + 1);
+      next->rank = MAX (next->rank, node->rank + 1);
       if (--next->n_waiting == 0)
         enqueue (queue, next);
     }
@@ -72,22 +120,15 @@ compare_lengths (gconstpointer a, gconstpointer b)
 gboolean *
 mr_layout_choose_routed_edges (const MrLayout *layout)
 {
-  g_autoptr (GHashTable) by_id = g_hash_table_new (g_int64_hash, g_int64_equal);
   g_autoptr (GPtrArray) by_length = g_ptr_array_new ();
   g_autofree Node *nodes = g_new0 (Node, layout->nodes->len);
+  g_autoptr (GHashTable) by_id = index_nodes (layout, nodes);
   g_autofree Link *links = g_new0 (Link, layout->edges->len);
   gboolean *routed = g_new0 (gboolean, layout->edges->len);
   guint64 n_hidden = 0;
 
-  for (guint i = 0; i < layout->nodes->len; i++)
-    g_hash_table_insert (by_id, &g_array_index (layout->nodes, MrLayoutNode, i).id, &nodes[i]);
   for (guint i = 0; i < layout->edges->len; i++) {
-    const MrLayoutEdge *edge = &g_array_index (layout->edges, MrLayoutEdge, i);
-    Node *from = g_hash_table_lookup (by_id, &edge->from);
-
-    links[i] = (Link){ from, g_hash_table_lookup (by_id, &edge->to), from->first_out };
-    from->first_out = i + 1;
-    links[i].to->n_waiting++;
+    add_link (links, i, &g_array_index (layout->edges, MrLayoutEdge, i), by_id);
     g_ptr_array_add (by_length, &links[i]);
   }
   rank_nodes (nodes, layout->nodes->len, links);
@@ -100,6 +141,24 @@ mr_layout_choose_routed_edges (const MrLayout *layout)
     routed[link - links] = n_hidden <= MAX_HIDDEN_NODES;
   }
   return routed;
+}
+
+void
+mr_layout_turn_back (MrLayoutEdge *edge)
+{
+  graphene_point_t *points = &g_array_index (edge->points, graphene_point_t, 0);
+  guint last = edge->points->len - 1;
+
+  points[last] = edge->tip;
+  for (guint i = 0; i < last - i; i++) {
+    graphene_point_t point = points[i];
+
+    points[i] = points[last - i];
+    points[last - i] = point;
+  }
+  edge->tip = points[last];
+  points[last].x += ARROW_LENGTH;
+  points[last - 1].x = MAX (points[last - 1].x, points[last].x);
 }
 
 /* It arches, so as not to run along the cards of a row. */

@@ -86,11 +86,13 @@ node_for (Agraph_t *graph, gint64 id, gboolean create)
   return agnode (graph, name, create);
 }
 
+/* dot would lead an edge that runs leftward around both of its nodes, so it gets that one turned
+ * around. The graph is strict: a task that reads and writes a table has one line to it. */
 static Agedge_t *
 edge_for (Agraph_t *graph, const MrLayoutEdge *edge, gboolean create)
 {
-  Agnode_t *from = node_for (graph, edge->from, FALSE);
-  Agnode_t *to = node_for (graph, edge->to, FALSE);
+  Agnode_t *from = node_for (graph, edge->is_back ? edge->to : edge->from, FALSE);
+  Agnode_t *to = node_for (graph, edge->is_back ? edge->from : edge->to, FALSE);
 
   return from != NULL && to != NULL ? agedge (graph, from, to, NULL, create) : NULL;
 }
@@ -124,8 +126,11 @@ declare_roots (Agraph_t *graph, const MrLayout *layout)
 {
   g_autoptr (GHashTable) children = g_hash_table_new (g_int64_hash, g_int64_equal);
 
-  for (guint i = 0; i < layout->edges->len; i++)
-    g_hash_table_add (children, &g_array_index (layout->edges, MrLayoutEdge, i).to);
+  for (guint i = 0; i < layout->edges->len; i++) {
+    MrLayoutEdge *edge = &g_array_index (layout->edges, MrLayoutEdge, i);
+
+    g_hash_table_add (children, edge->is_back ? &edge->from : &edge->to);
+  }
   for (guint i = layout->nodes->len; i-- > 0;) {
     gint64 id = g_array_index (layout->nodes, MrLayoutNode, i).id;
 
@@ -193,7 +198,7 @@ read_spline (Agraph_t *graph, MrLayoutEdge *edge)
     graphene_rect_t from = read_bounds (graph, edge->from);
     graphene_rect_t to = read_bounds (graph, edge->to);
 
-    mr_layout_bridge (edge, &from, &to);
+    mr_layout_bridge (edge, edge->is_back ? &to : &from, edge->is_back ? &from : &to);
     return;
   }
 
@@ -216,8 +221,13 @@ read_places (Agraph_t *graph, MrLayout *layout)
     MrLayoutNode *node = &g_array_index (layout->nodes, MrLayoutNode, i);
     node->bounds.origin = read_bounds (graph, node->id).origin;
   }
-  for (guint i = 0; i < layout->edges->len; i++)
-    read_spline (graph, &g_array_index (layout->edges, MrLayoutEdge, i));
+  for (guint i = 0; i < layout->edges->len; i++) {
+    MrLayoutEdge *edge = &g_array_index (layout->edges, MrLayoutEdge, i);
+
+    read_spline (graph, edge);
+    if (edge->is_back)
+      mr_layout_turn_back (edge);
+  }
 }
 
 /* graphviz crashes if two threads use it, even with a context each. */
@@ -229,6 +239,8 @@ layout_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellab
 
   if (context == NULL)
     context = gvContext ();
+
+  mr_layout_find_back_edges (layout);
 
   Agraph_t *graph = build_graph (layout);
   gboolean placed = gvLayout (context, graph, "dot") == 0;

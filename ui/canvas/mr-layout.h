@@ -15,6 +15,7 @@ typedef struct {
   gint64 to;
   GArray *points;       /* graphene_point_t: a start, then three for each cubic curve */
   graphene_point_t tip; /* of the arrowhead, whose base is the last point */
+  gboolean is_back;     /* it would close a cycle with earlier edges, so it runs leftward */
 } MrLayoutEdge;
 
 typedef struct {

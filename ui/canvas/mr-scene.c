@@ -192,10 +192,14 @@ add_data (MrScene *scene)
       add_node (scene, (MrNode){ data->id, data->name, status_of_stream (stream), .data = data,
                                  .stream = stream });
   }
-  for (guint i = 0; i < lineage->links->len; i++) {
-    const MrLineageLink *link = g_ptr_array_index (lineage->links, i);
+  /* Of a cycle, the edge that comes last is drawn leftward, and that is best a task's reading. */
+  for (gboolean reads = FALSE; reads <= TRUE; reads++) {
+    for (guint i = 0; i < lineage->links->len; i++) {
+      const MrLineageLink *link = g_ptr_array_index (lineage->links, i);
 
-    add_edge (scene, link->from, link->to, link->triggers ? MR_EDGE_TRIGGER : MR_EDGE_DATA);
+      if (reads == (mr_scene_find_task (scene, link->to) != NULL))
+        add_edge (scene, link->from, link->to, link->triggers ? MR_EDGE_TRIGGER : MR_EDGE_DATA);
+    }
   }
 }
 

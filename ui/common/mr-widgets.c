@@ -21,6 +21,14 @@ mr_show_toast (GtkWidget *widget, const char *text)
 }
 
 void
+mr_drop_down_name_button (GtkDropDown *drop_down)
+{
+  gtk_accessible_update_relation (
+      GTK_ACCESSIBLE (gtk_widget_get_first_child (GTK_WIDGET (drop_down))),
+      GTK_ACCESSIBLE_RELATION_LABELLED_BY, drop_down, NULL, -1);
+}
+
+void
 mr_show_error (GtkWidget *widget, const char *heading, const char *body)
 {
   GtkWindow *window = GTK_WINDOW (gtk_widget_get_root (widget));

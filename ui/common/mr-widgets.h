@@ -16,6 +16,9 @@ void mr_show_error (GtkWidget *widget, const char *heading, const char *body);
 /* Sets a label's text, and hides the label while that is NULL or empty. */
 void mr_label_show_text (GtkLabel *label, const char *text);
 
+/* The focus goes to a button inside @drop_down, to which GTK does not pass on its label. */
+void mr_drop_down_name_button (GtkDropDown *drop_down);
+
 /* Opens @menu at a point of @parent. The popover removes itself once it has closed. */
 void mr_popup_menu (GtkWidget *parent, GMenuModel *menu, double x, double y);
 

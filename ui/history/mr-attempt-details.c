@@ -45,7 +45,8 @@ static gpointer
 ask (gpointer owner)
 {
   const MrAttemptDetails *self = owner;
-  Question question = { self->id, self->last_line_id };
+  gboolean shows_log = gtk_stack_get_visible_child (self->pages) == GTK_WIDGET (self->log_page);
+  Question question = { self->id, shows_log ? self->last_line_id : G_MAXINT64 };
 
   return self->id != 0 ? g_memdup2 (&question, sizeof question) : NULL;
 }
@@ -175,6 +176,9 @@ mr_attempt_details_start (MrAttemptDetails *self, MrWorkspace *workspace)
   static const MrFeedFuncs funcs = { ask, g_free, read_attempt, show_report };
 
   self->feed = mr_feed_new (workspace, gtk_widget_get_parent (GTK_WIDGET (self)), &funcs, self);
+  /* The log's lines are read only while its page is the one shown. */
+  g_signal_connect_object (self->log_page, "map", G_CALLBACK (mr_feed_refresh), self->feed,
+                           G_CONNECT_SWAPPED);
 }
 
 void

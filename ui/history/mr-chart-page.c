@@ -171,6 +171,9 @@ mr_chart_page_start (MrChartPage *self, MrWorkspace *workspace, GType chart_type
                                   _ (chart_class->title), -1);
   gtk_scrolled_window_set_child (self->scroller, GTK_WIDGET (self->chart));
   gtk_check_button_set_label (self->option, _ (chart_class->option));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->option), _ (chart_class->option));
+  gtk_label_set_ellipsize (GTK_LABEL (gtk_widget_get_last_child (GTK_WIDGET (self->option))),
+                           PANGO_ELLIPSIZE_END);
   mr_task_picker_start (self->picker, workspace,
                         chart_class->shows_graph ? MR_PICK_ROOT : MR_PICK_TASK);
 }

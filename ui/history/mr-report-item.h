@@ -21,5 +21,5 @@ void mr_report_item_set_entry (MrReportItem *self, gconstpointer report, gconstp
 static inline guint
 mr_next_portion (guint n_items)
 {
-  return n_items < 200 ? 25 : G_MAXINT;
+  return n_items < 200 ? 15 : G_MAXINT;
 }

@@ -214,6 +214,8 @@ static void
 mr_run_list_init (MrRunList *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  mr_drop_down_name_button (self->state);
+  mr_drop_down_name_button (self->time);
   mr_attempt_row_show_titles (self->titles);
   mr_live_list_set_rows (self->list, MR_TYPE_ATTEMPT_ROW, mr_attempt_row_show);
 }

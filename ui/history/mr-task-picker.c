@@ -163,8 +163,7 @@ mr_task_picker_start (MrTaskPicker *self, MrWorkspace *workspace, MrPickKind kin
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->button), purpose);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->button),
                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, purpose, -1);
-  gtk_accessible_update_relation (GTK_ACCESSIBLE (self->button),
-                                  GTK_ACCESSIBLE_RELATION_LABELLED_BY, self->label, NULL, -1);
+
   g_signal_connect_object (workspace, "changed", G_CALLBACK (follow_catalog), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_after (self, "map", G_CALLBACK (follow_catalog), NULL);
@@ -185,6 +184,8 @@ mr_task_picker_set_task (MrTaskPicker *self, gint64 task_id)
 
   self->task_id = task_id;
   mr_label_show_text (self->label, task != NULL ? task->name : none);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  gtk_label_get_text (self->label), -1);
 }
 
 static void

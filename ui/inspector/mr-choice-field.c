@@ -126,6 +126,7 @@ mr_choice_field_constructed (GObject *object)
 {
   G_OBJECT_CLASS (mr_choice_field_parent_class)->constructed (object);
   mr_field_label (MR_FIELD (object), MR_CHOICE_FIELD (object)->choices);
+  mr_drop_down_name_button (MR_CHOICE_FIELD (object)->choices);
 }
 
 static void
