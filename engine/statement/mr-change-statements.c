@@ -77,13 +77,28 @@ finish (Changer *changer, GError **error)
 }
 
 static gboolean
+load_binds (MrExecution *execution, MrProgram *program, gsize row, GError **error)
+{
+  MrBindRows *rows = execution->request->rows;
+
+  return mr_execution_check_cancelled (execution, error) && rows->load (rows, row, error) &&
+         (mr_inputs_load (program->plan->inputs, &execution->variables) ||
+          mr_unsupported (error, MR_NO_SPAN, _ ("binding an array where a constant is needed")));
+}
+
+/* Once for each row of binds. */
+static gboolean
 run_query (Changer *changer, MrProgram *program, MrRowSink sink, GError **error)
 {
   MrExecution *execution = changer->execution;
+  const MrBindRows *rows = execution->request != NULL ? execution->request->rows : NULL;
 
-  return mr_program_run (program, &execution->env, execution->session->transaction.versions, sink,
-                         changer, error) &&
-         mr_spool_seal (changer->spool, error);
+  for (gsize row = 0; row < (rows != NULL ? rows->n_rows : 1); row++)
+    if ((rows != NULL && !load_binds (execution, program, row, error)) ||
+        !mr_program_run (program, &execution->env, execution->session->transaction.versions, sink,
+                         changer, error))
+      return FALSE;
+  return mr_spool_seal (changer->spool, error);
 }
 
 static gboolean

@@ -138,10 +138,11 @@ make_key (const MrExecution *execution, gsize size)
     return NULL;
   GString *key = g_string_sized_new (size + 256);
   mr_settings_append_key (execution->env.settings, key);
-  g_string_append_printf (key, "%p %p %d%d%d %zu %zu %s%s", identity->role,
+  g_string_append_printf (key, "%p %p %d%d%d%d %zu %zu %s%s", identity->role,
                           identity->secondary_roles, identity->all_secondary_roles,
-                          identity->is_owner, execution->request->is_expression, strlen (database),
-                          strlen (schema), database, schema);
+                          identity->is_owner, mr_catalog_is_confined (execution->catalog),
+                          execution->request->is_expression, strlen (database), strlen (schema),
+                          database, schema);
   return g_string_free (g_string_append_len (key, execution->text, (gssize) size), FALSE);
 }
 

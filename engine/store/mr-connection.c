@@ -89,7 +89,7 @@ mr_connection_get_store (MrConnection *connection)
 }
 
 gint64
-mr_connection_stamp_statement (MrConnection *connection)
+mr_connection_new_stamp (const MrConnection *connection)
 {
   MrStore *store = connection->store;
   gint64 now = mr_store_now (store) * MR_STAMPS_PER_MICROSECOND;
@@ -97,7 +97,19 @@ mr_connection_stamp_statement (MrConnection *connection)
 
   while (!atomic_compare_exchange_weak (&store->last_stamp, &last, MAX (last + 1, now)))
     continue;
-  return connection->stamp = MAX (last + 1, now);
+  return MAX (last + 1, now);
+}
+
+gint64
+mr_connection_set_stamp (MrConnection *connection, gint64 stamp)
+{
+  return connection->stamp = stamp;
+}
+
+gint64
+mr_connection_stamp_statement (MrConnection *connection)
+{
+  return mr_connection_set_stamp (connection, mr_connection_new_stamp (connection));
 }
 
 gint64

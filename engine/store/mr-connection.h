@@ -22,6 +22,10 @@ MrSequences *mr_connection_get_sequences (MrConnection *connection);
 gint64 mr_connection_stamp_statement (MrConnection *connection);
 gint64 mr_connection_get_stamp (const MrConnection *connection);
 
+/* The same in two steps, of which the first is safe on any thread. Both return the stamp. */
+gint64 mr_connection_new_stamp (const MrConnection *connection);
+gint64 mr_connection_set_stamp (MrConnection *connection, gint64 stamp);
+
 /* Holds one snapshot for the reads in between. Inside a write transaction both do nothing. */
 gboolean mr_connection_begin_read (MrConnection *connection, GError **error);
 void mr_connection_end_read (MrConnection *connection);
