@@ -385,6 +385,14 @@ mr_completer_init (MrCompleter *self)
 {
 }
 
+/* An input method chooses among its candidates with the keys that the list would take. */
+static void
+on_preedit_changed (GtkSourceView *view, const char *preedit)
+{
+  if (*preedit != '\0')
+    gtk_source_completion_hide (gtk_source_view_get_completion (view));
+}
+
 void
 mr_completer_install (GtkSourceView *view, MrAdviser *adviser)
 {
@@ -398,6 +406,7 @@ mr_completer_install (GtkSourceView *view, MrAdviser *adviser)
       gtk_shortcut_new (gtk_keyval_trigger_new (GDK_KEY_Tab, 0),
                         gtk_callback_action_new (on_tab, self, g_object_unref)));
   gtk_widget_add_controller (GTK_WIDGET (view), keys);
+  g_signal_connect (view, "preedit-changed", G_CALLBACK (on_preedit_changed), NULL);
 
   GtkSourceCompletion *completion = gtk_source_view_get_completion (view);
   self->adviser = g_object_ref (adviser);
