@@ -9,9 +9,43 @@
 /* The names that mr_project_export() takes as its @target. */
 GStrv mr_export_list_targets (void);
 
-/* @root_task is nullable. Fails with MR_ERROR_INVALID_ARGUMENT if the two make no sense. */
-char *mr_project_export (MrProject *project, const char *target, const char *root_task,
-                         GError **error);
+typedef struct {
+  char *name; /* safe in any folder */
+  char *text;
+} MrExportFile;
+
+typedef enum {
+  MR_CAVEAT_LOST,
+  MR_CAVEAT_CHANGED,
+  MR_CAVEAT_TO_DO,
+  MR_N_CAVEAT_KINDS,
+} MrCaveatKind;
+
+/* A translated heading. */
+const char *mr_caveat_kind_get_label (MrCaveatKind kind);
+
+/* Something that the target does not get as the project has it. Each text is one line. */
+typedef struct {
+  MrCaveatKind kind;
+  char *subject; /* as in "TASK MAIN.PUBLIC.LOAD" */
+  char *text;    /* translated */
+} MrCaveat;
+
+typedef struct {
+  GPtrArray *files;   /* MrExportFile: one, or for Airflow one for each graph */
+  GPtrArray *caveats; /* MrCaveat; the files have them in comments too */
+} MrExport;
+
+/* @root_task is nullable. Fails with MR_ERROR_INVALID_ARGUMENT if the two make no sense. The target
+ * svg uses graphviz, which no other thread may be doing. */
+MrExport *mr_project_export (MrProject *project, const char *target, const char *root_task,
+                             GError **error);
+
+/* Writes the files into @folder, which it creates, in the place of any with their names. */
+gboolean mr_export_save (const MrExport *result, const char *folder, GError **error);
+
+void mr_export_free (MrExport *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrExport, mr_export_free)
 
 /* Brings definitions.sql up to date now; an open project also does so by itself, shortly after each
  * change and when it closes. Fails if there was something to write and the file has an outside

@@ -7,6 +7,7 @@
 typedef struct {
   char *project;
   char *target;
+  char *output;    /* nullable */
   char *root_task; /* nullable */
 } MrExportOptions;
 

@@ -20,32 +20,47 @@
 typedef struct {
   MrBlueprint *blueprint;
   MrArena *arena;
-  MrExecution execution;
+  MrExecution *execution;
   const MrCatalog *catalog;
-  MrOrder order;
   MrList sound;            /* the MrObject that are not left out, in order */
   GHashTable *definitions; /* MrObject to its MrEntry */
   const char *title;       /* of a section that has no entry yet */
   gboolean is_spaced;      /* the last entry wants an empty line after it */
 } Drafting;
 
+void
+mr_blueprint_lay_out (GString *script, const char **title, gboolean *is_spaced, const char *text)
+{
+  gboolean is_long = strchr (text, '\n') != strrchr (text, '\n');
+
+  if (*title != NULL)
+    g_string_append_printf (script, "\n-- %s\n\n", *title);
+  else if (is_long || *is_spaced)
+    g_string_append_c (script, '\n');
+  g_string_append (script, text);
+  *title = NULL;
+  *is_spaced = is_long;
+}
+
 static MrEntry *
 add (Drafting *drafting, const char *text, const char *undo)
 {
-  GString *script = drafting->blueprint->text;
   MrEntry *entry = mr_arena_new0 (drafting->arena, MrEntry, 1);
-  gboolean is_long = strchr (text, '\n') != strrchr (text, '\n');
 
-  if (drafting->title != NULL)
-    g_string_append_printf (script, "\n-- %s\n\n", drafting->title);
-  else if (is_long || drafting->is_spaced)
-    g_string_append_c (script, '\n');
-  g_string_append (script, text);
-  drafting->title = NULL;
-  drafting->is_spaced = is_long;
-
+  mr_blueprint_lay_out (drafting->blueprint->text, &drafting->title, &drafting->is_spaced, text);
   *entry = (MrEntry){ text, undo };
   mr_list_add (drafting->arena, &drafting->blueprint->entries, entry);
+  return entry;
+}
+
+static MrEntry *
+add_about (Drafting *drafting, MrEntryKind kind, const MrObject *object, const char *text,
+           const char *undo)
+{
+  MrEntry *entry = add (drafting, text, undo);
+
+  entry->kind = kind;
+  entry->object = object;
   return entry;
 }
 
@@ -129,12 +144,22 @@ comes_too_late (const MrObject *referenced, gpointer data)
   return other->position > referrer->place->position || other->fault != NULL;
 }
 
+char *
+mr_blueprint_define (const MrBlueprint *blueprint, const MrCatalog *catalog, const MrObject *object,
+                     MrDdlStyle style)
+{
+  Referrer referrer = { &blueprint->order, mr_order_find (&blueprint->order, object) };
+
+  style.defers_key = comes_too_late;
+  style.user_data = &referrer;
+  return mr_ddl_write (catalog, object, style);
+}
+
 static const char *
 write_definition (Drafting *drafting, const MrPlace *place, GError **error)
 {
-  MrDdlStyle style = { .defers_key = comes_too_late,
-                       .user_data = &(Referrer){ &drafting->order, place } };
-  char *text = mr_ddl_write (drafting->catalog, place->object, style);
+  char *text = mr_blueprint_define (drafting->blueprint, drafting->catalog, place->object,
+                                    (MrDdlStyle){ 0 });
 
   return text != NULL ? mr_arena_adopt (drafting->arena, text, g_free)
                       : mr_null_at (error, MR_ERROR_INTERNAL, MR_NO_SPAN,
@@ -154,7 +179,7 @@ add_objects (Drafting *drafting, GError **error)
               quote (drafting, user->name)),
          NULL);
 
-  mr_foreach (MrPlace, place, &drafting->order.places) {
+  mr_foreach (MrPlace, place, &drafting->blueprint->order.places) {
     const MrObject *object = place->object;
     const char *text = write_definition (drafting, place, error);
     const char *given = write_given (drafting, object);
@@ -183,7 +208,8 @@ add_late_keys (Drafting *drafting)
   drafting->title = "Foreign keys between tables that reference each other";
   mr_foreach (MrObject, table, &drafting->sound) {
     MrList keys = mr_table_list_keys (drafting->catalog, table, drafting->arena);
-    Referrer referrer = { &drafting->order, mr_order_find (&drafting->order, table) };
+    Referrer referrer = { &drafting->blueprint->order,
+                          mr_order_find (&drafting->blueprint->order, table) };
     MrDdl ddl = { drafting->catalog, table, .arena = drafting->arena };
 
     mr_foreach (MrKey, key, &keys) {
@@ -191,10 +217,10 @@ add_late_keys (Drafting *drafting)
       const char *name = name_object (drafting, table);
 
       if (comes_too_late (other, &referrer) &&
-          mr_order_find (&drafting->order, other)->fault == NULL)
-        add (drafting,
-             say (drafting, "ALTER %s ADD %s;\n", name, mr_ddl_write_key (&ddl, key, TRUE)),
-             say (drafting, "ALTER %s DROP %s", name, mr_ddl_write_key (&ddl, key, FALSE)))
+          mr_order_find (&drafting->blueprint->order, other)->fault == NULL)
+        add_about (drafting, MR_ENTRY_KEY, table,
+                   say (drafting, "ALTER %s ADD %s;\n", name, mr_ddl_write_key (&ddl, key, TRUE)),
+                   say (drafting, "ALTER %s DROP %s", name, mr_ddl_write_key (&ddl, key, FALSE)))
             ->undone_by = g_hash_table_lookup (drafting->definitions, table);
     }
   }
@@ -271,8 +297,9 @@ add_owners (Drafting *drafting)
 
     const char *grant =
         say (drafting, "GRANT OWNERSHIP ON %s TO ROLE", name_object (drafting, object));
-    add (drafting, say (drafting, "%s %s COPY CURRENT GRANTS;\n", grant, quote (drafting, owner)),
-         say (drafting, "%s %s COPY CURRENT GRANTS", grant, first));
+    add_about (drafting, MR_ENTRY_OWNER, object,
+               say (drafting, "%s %s COPY CURRENT GRANTS;\n", grant, quote (drafting, owner)),
+               say (drafting, "%s %s COPY CURRENT GRANTS", grant, first));
   }
 }
 
@@ -345,10 +372,10 @@ add_privileges (Drafting *drafting, const MrObject *object, MrGrantList list)
     const char *on = list == MR_GRANTS_FUTURE ? name_future (drafting, grant->future_kind, object)
                                               : name_object (drafting, object);
     const char *role = quote (drafting, grant->role);
-    add (drafting,
-         say (drafting, "GRANT %s ON %s TO ROLE %s%s;\n", privileges->str, on, role,
-              grant->grantable ? " WITH GRANT OPTION" : ""),
-         say (drafting, "REVOKE %s ON %s FROM ROLE %s CASCADE", privileges->str, on, role));
+    add_about (drafting, MR_ENTRY_GRANT, object,
+               say (drafting, "GRANT %s ON %s TO ROLE %s%s;\n", privileges->str, on, role,
+                    grant->grantable ? " WITH GRANT OPTION" : ""),
+               say (drafting, "REVOKE %s ON %s FROM ROLE %s CASCADE", privileges->str, on, role));
     g_string_truncate (privileges, 0);
   }
 }
@@ -362,8 +389,9 @@ add_roles (Drafting *drafting, const MrObject *holder)
     const char *role = quote (drafting, g_array_index (grants, MrGrant, i).role);
     const char *name = name_object (drafting, holder);
 
-    add (drafting, say (drafting, "GRANT ROLE %s TO %s;\n", role, name),
-         say (drafting, "REVOKE ROLE %s FROM %s", role, name));
+    add_about (drafting, MR_ENTRY_GRANT, holder,
+               say (drafting, "GRANT ROLE %s TO %s;\n", role, name),
+               say (drafting, "REVOKE ROLE %s FROM %s", role, name));
   }
 }
 
@@ -385,7 +413,7 @@ add_grants (Drafting *drafting)
 static gboolean
 add_states (Drafting *drafting, gboolean of_roots, GError **error)
 {
-  MrTaskService *tasks = drafting->execution.env.tasks;
+  MrTaskService *tasks = drafting->execution->env.tasks;
 
   mr_foreach (MrObject, task, &drafting->sound) {
     MrTaskState state = { 0 };
@@ -409,7 +437,7 @@ static void
 add_left_out (Drafting *drafting)
 {
   drafting->title = "Left out";
-  mr_foreach (MrPlace, place, &drafting->order.places) {
+  mr_foreach (MrPlace, place, &drafting->blueprint->order.places) {
     if (place->fault == NULL)
       continue;
 
@@ -429,7 +457,7 @@ draft (Drafting *drafting, GError **error)
   g_autoptr (GPtrArray) objects = mr_catalog_list_all (drafting->catalog);
 
   g_ptr_array_remove (objects, (gpointer) mr_catalog_get_account (drafting->catalog));
-  drafting->order = mr_order_objects (&drafting->execution, objects);
+  drafting->blueprint->order = mr_order_objects (drafting->execution, objects);
   add_parameters (drafting, FALSE);
   add_url_folders (drafting);
   if (!add_objects (drafting, error))
@@ -448,28 +476,44 @@ draft (Drafting *drafting, GError **error)
   return TRUE;
 }
 
-MrBlueprint *
-mr_blueprint_new (MrSession *session, GError **error)
+MrExecution *
+mr_begin_reading_definitions (MrSession *session, MrArena *arena, GError **error)
 {
   MrBackend *backend = session->backend;
+  MrExecution *reading = mr_arena_new0 (arena, MrExecution, 1);
+
+  mr_arena_adopt (arena, backend->connection, (GDestroyNotify) mr_connection_end_read);
+  if (!mr_connection_begin_read (backend->connection, error) ||
+      !mr_catalog_refresh (backend->catalog, error))
+    return NULL;
+
+  mr_session_refresh_settings (session);
+  *reading = mr_execution_prepare (session, arena, NULL);
+  reading->text = "";
+  return reading;
+}
+
+MrBlueprint *
+mr_blueprint_draft (MrExecution *reading, GError **error)
+{
   g_autoptr (MrBlueprint) blueprint = g_new0 (MrBlueprint, 1);
   g_autoptr (GHashTable) definitions = g_hash_table_new (NULL, NULL);
-  gboolean succeeded = mr_connection_begin_read (backend->connection, error) &&
-                       mr_catalog_refresh (backend->catalog, error);
 
   blueprint->arena = mr_arena_new ();
   blueprint->text = g_string_new (HEADER MR_BLUEPRINT_OPENING ";\n");
-  if (succeeded) {
-    mr_session_refresh_settings (session);
 
-    Drafting drafting = { blueprint, blueprint->arena,
-                          mr_execution_prepare (session, blueprint->arena, NULL), backend->catalog,
-                          .definitions = definitions };
-    drafting.execution.text = "";
-    succeeded = draft (&drafting, error);
-  }
-  mr_connection_end_read (backend->connection);
-  return succeeded ? g_steal_pointer (&blueprint) : NULL;
+  Drafting drafting = { blueprint, blueprint->arena, reading, reading->catalog,
+                        .definitions = definitions };
+  return draft (&drafting, error) ? g_steal_pointer (&blueprint) : NULL;
+}
+
+MrBlueprint *
+mr_blueprint_new (MrSession *session, GError **error)
+{
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  MrExecution *reading = mr_begin_reading_definitions (session, arena, error);
+
+  return reading != NULL ? mr_blueprint_draft (reading, error) : NULL;
 }
 
 void

@@ -87,7 +87,9 @@ mr_ddl_append_pipe (const MrDdl *ddl)
 void
 mr_ddl_append_storage_integration (const MrDdl *ddl)
 {
-  g_string_append_printf (ddl->text, "CREATE OR ALTER STORAGE INTEGRATION %s",
-                          mr_ddl_quote_name (ddl->arena, ddl->object->name));
+  MrDdl plain = *ddl;
+
+  plain.style.replaces = FALSE;
+  g_string_append (ddl->text, mr_ddl_write_heading_as (&plain, "STORAGE INTEGRATION"));
   mr_ddl_append_properties (ddl, ddl->object);
 }

@@ -6,7 +6,7 @@
 
 #include "notify/mr-message.h"
 
-#define REDACTED "REDACTED"
+#define REDACTED MR_DDL_REDACTED
 #define KEY_WORDS "(?:auth|cookie|key|password|secret|signature|token)"
 
 /* Each is a property, what a key looks like in it, and what is left of that. */
@@ -77,13 +77,13 @@ mr_ddl_append_integration (const MrDdl *ddl)
     mr_object_set (shown, lists[i], NULL);
   }
 
-  g_string_append_printf (
-      ddl->text, "%s %s",
-      is_redacted
-          ? "-- Its key is left out. Keep that in a secret, and name it in WEBHOOK_SECRET.\n"
-            "CREATE NOTIFICATION INTEGRATION IF NOT EXISTS"
-          : "CREATE OR ALTER NOTIFICATION INTEGRATION",
-      mr_ddl_quote_name (ddl->arena, shown->name));
+  MrDdl headed = *ddl;
+  headed.style = (MrDdlStyle){ .keeps = ddl->style.keeps || is_redacted };
+  if (is_redacted)
+    g_string_append (
+        ddl->text,
+        "-- Its key is left out. Keep that in a secret, and name it in WEBHOOK_SECRET.\n");
+  g_string_append (ddl->text, mr_ddl_write_heading_as (&headed, "NOTIFICATION INTEGRATION"));
   mr_ddl_append_properties (ddl, shown);
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     if (mr_object_get_string (listed, lists[i]) != NULL)

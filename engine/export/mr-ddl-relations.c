@@ -44,11 +44,10 @@ append_comment (const MrDdl *ddl, const MrTableColumn *column, GString *text)
     g_string_append_printf (text, " COMMENT %s", mr_ddl_quote_string (ddl->arena, column->comment));
 }
 
-static void
-append_column (const MrDdl *ddl, const MrTableColumn *column)
+void
+mr_ddl_append_column (const MrDdl *ddl, const MrTableColumn *column)
 {
-  g_string_append_printf (ddl->text, "%s%s %s%s", get_indent (ddl),
-                          mr_ddl_quote_name (ddl->arena, column->name),
+  g_string_append_printf (ddl->text, "%s %s%s", mr_ddl_quote_name (ddl->arena, column->name),
                           write_type (ddl, column->type), column->not_null ? " NOT NULL" : "");
   if (column->default_sql != NULL)
     g_string_append_printf (ddl->text, " DEFAULT %s", column->default_sql);
@@ -152,7 +151,8 @@ mr_ddl_append_table (const MrDdl *ddl)
     const MrTableColumn *column = mr_object_get_column (table, i);
 
     append_remarks_above (ddl, column);
-    append_column (ddl, column);
+    g_string_append (ddl->text, get_indent (ddl));
+    mr_ddl_append_column (ddl, column);
     g_string_append_printf (ddl->text, "%s%s\n", i + 1 < table->columns->len + keys->len ? "," : "",
                             get_remark (ddl, column, TRUE));
   }

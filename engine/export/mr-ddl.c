@@ -44,6 +44,18 @@ write_name (const MrDdl *ddl)
 }
 
 const char *
+mr_ddl_write_heading_as (const MrDdl *ddl, const char *kind)
+{
+  const char *verb = ddl->style.replaces       ? "create or replace"
+                     : ddl->style.keeps        ? "CREATE"
+                     : ddl->style.is_temporary ? "CREATE TEMPORARY"
+                                               : "CREATE OR ALTER";
+
+  return mr_arena_printf (ddl->arena, "%s %s %s%s", verb, kind,
+                          ddl->style.keeps ? "IF NOT EXISTS " : "", write_name (ddl));
+}
+
+const char *
 mr_ddl_write_heading (const MrDdl *ddl)
 {
   const MrObject *object = ddl->object;
@@ -56,9 +68,7 @@ mr_ddl_write_heading (const MrDdl *ddl)
   /* Snowflake's GET_DDL has the word TABLE in capitals, and the others not. */
   for (char *at = kind; ddl->style.replaces && object->kind != MR_OBJECT_TABLE && *at != '\0'; at++)
     *at = g_ascii_tolower (*at);
-  return mr_arena_printf (ddl->arena, "%s %s %s",
-                          ddl->style.replaces ? "create or replace" : "CREATE OR ALTER", kind,
-                          write_name (ddl));
+  return mr_ddl_write_heading_as (ddl, kind);
 }
 
 static int

@@ -7,6 +7,8 @@
 /* All zeros give CREATE OR ALTER, a full name and its author's comments. */
 typedef struct {
   gboolean replaces; /* in the form of GET_DDL */
+  gboolean keeps;    /* CREATE … IF NOT EXISTS */
+  gboolean is_temporary;
   gboolean is_unqualified;
 
   /* Nullable: says which foreign keys, by the table that they reference, are to be left out. */
@@ -37,6 +39,9 @@ const char *mr_ddl_quote_string (MrArena *arena, const char *text);
 /* As in "CREATE OR ALTER SECURE VIEW DB.S.V". */
 const char *mr_ddl_write_heading (const MrDdl *ddl);
 
+/* The same for an object of @kind, such as "STORAGE INTEGRATION". */
+const char *mr_ddl_write_heading_as (const MrDdl *ddl, const char *kind);
+
 /* The names of the object's properties that are written as clauses, in order. */
 MrList mr_ddl_list_properties (const MrObject *object, MrArena *arena);
 
@@ -48,6 +53,7 @@ void mr_ddl_append_properties (const MrDdl *ddl, const MrObject *object);
 
 /* mr-ddl-relations.c */
 
+void mr_ddl_append_column (const MrDdl *ddl, const MrTableColumn *column);
 void mr_ddl_append_table (const MrDdl *ddl);
 void mr_ddl_append_view (const MrDdl *ddl);
 void mr_ddl_append_stream (const MrDdl *ddl);
@@ -75,4 +81,7 @@ void mr_ddl_append_storage_integration (const MrDdl *ddl);
 const char *mr_ddl_write_strings (MrArena *arena, const char *stored);
 
 /* mr-ddl-integration.c */
+
+#define MR_DDL_REDACTED "REDACTED"
+
 void mr_ddl_append_integration (const MrDdl *ddl);

@@ -2,7 +2,10 @@
 
 #pragma once
 
+#include "mr-export.h"
+#include "mr-lineage.h"
 #include "mr-session.h"
 
 /* As mr_project_export(). */
-char *mr_export (MrSession *session, const char *target, const char *root_task, GError **error);
+MrExport *mr_export (MrSession *session, const MrLineage *lineage, const char *target,
+                     const char *root_task, GError **error);

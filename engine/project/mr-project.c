@@ -277,12 +277,13 @@ mr_project_get_lineage (MrProject *project, GError **error)
   return mr_scheduler_get_lineage (project->scheduler, error);
 }
 
-char *
+MrExport *
 mr_project_export (MrProject *project, const char *target, const char *root_task, GError **error)
 {
   g_autoptr (MrSession) session = mr_session_new (project->pool, &(MrSessionOptions){ 0 }, error);
+  g_autoptr (MrLineage) lineage = session != NULL ? mr_project_get_lineage (project, error) : NULL;
 
-  return session != NULL ? mr_export (session, target, root_task, error) : NULL;
+  return lineage != NULL ? mr_export (session, lineage, target, root_task, error) : NULL;
 }
 
 gboolean

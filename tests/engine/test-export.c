@@ -46,10 +46,10 @@ read_file (const char *path)
 static char *export(const Place *place)
 {
   g_autoptr (GError) error = NULL;
-  char *text = mr_project_export (place->project, "millrace", NULL, &error);
+  g_autoptr (MrExport) result = mr_project_export (place->project, "millrace", NULL, &error);
 
   g_assert_no_error (error);
-  return text;
+  return g_strdup (((const MrExportFile *) result->files->pdata[0])->text);
 }
 
 static Place
@@ -262,7 +262,7 @@ test_all_or_nothing (void)
                                "ALTER TABLE z DROP COLUMN m");
   pull (&ours, &theirs);
 
-  g_autofree char *before = mr_project_export (ours.project, "millrace", NULL, NULL);
+  g_autofree char *before = export(&ours);
   g_autoptr (MrDrift) drift = mr_project_find_drift (ours.project);
   g_autoptr (MrSession) session = mr_test_new_session (ours.project, "apply");
   g_autoptr (GError) error = NULL;
@@ -274,7 +274,7 @@ test_all_or_nothing (void)
   g_assert_nonnull (strstr (error->message, "rolled back. The definition of MAIN.PUBLIC.Z lacks"));
   mr_assert_fails (session, "SELECT * FROM a", MR_ERROR_NOT_FOUND);
 
-  g_autofree char *after = mr_project_export (ours.project, "millrace", NULL, NULL);
+  g_autofree char *after = export(&ours);
   g_assert_cmpstr (after, ==, before);
 
   mr_test_run (ours.session, "UPDATE z SET m = NULL");
