@@ -7,9 +7,9 @@
 /* All zeros give CREATE OR ALTER, a full name and its author's comments. */
 typedef struct {
   gboolean replaces; /* in the form of GET_DDL */
-  gboolean keeps;    /* CREATE … IF NOT EXISTS */
-  gboolean is_temporary;
   gboolean is_unqualified;
+  gboolean keeps; /* CREATE … IF NOT EXISTS */
+  gboolean is_temporary;
 
   /* Nullable: says which foreign keys, by the table that they reference, are to be left out. */
   gboolean (*defers_key) (const MrObject *referenced, gpointer user_data);
