@@ -2,6 +2,7 @@ engine_sources += files(
   'mr-arena.c',
   'mr-budget.c',
   'mr-clock.c',
+  'mr-distance.c',
   'mr-error.c',
   'mr-nearest.c',
   'mr-query-id.c',

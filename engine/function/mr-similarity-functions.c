@@ -1,5 +1,6 @@
 /* How alike two strings are, in spelling or in sound. */
 
+#include "base/mr-distance.h"
 #include "function/mr-function-private.h"
 
 /* Both measures take time with the product of the lengths. */
@@ -21,8 +22,10 @@ MR_SCALAR (edit_distance)
   gsize a = mr_text_length (&arguments[0]), b = mr_text_length (&arguments[1]);
 
   return check_steps (call, (MrUint128) a * MIN (b, 2 * (gsize) most), error) &&
-         mr_give (result,
-                  mr_value_integer (mr_text_distance (&arguments[0], &arguments[1], (gsize) most)));
+         mr_give (result, mr_value_integer (mr_edit_distance (
+                              arguments[0].bytes.data, mr_text_length (&arguments[0]),
+                              arguments[1].bytes.data, mr_text_length (&arguments[1]), (gsize) most,
+                              FALSE)));
 }
 
 static double

@@ -89,6 +89,7 @@ choose_format (MrImport *import, GError **error)
   if (import->options->separator == NULL && looks_like_json (import->file_name, head.bytes.data)) {
     format->type = MR_FILE_JSON;
     format->strips_outer_array = TRUE;
+    format->keeps_digits = TRUE;
   } else if (has_byte (&head, '\r') && !has_byte (&head, '\n')) {
     format->record_delimiter = "\r";
   }

@@ -4,9 +4,11 @@
 #include "value/mr-json.h"
 #include "value/mr-variant-builder.h"
 
-static MrJsonKeys
-get_keys (const MrFileFormat *format)
+static MrJsonRules
+get_rules (const MrFileFormat *format)
 {
+  if (format->keeps_digits)
+    return MR_JSON_LOSSLESS;
   return format->allows_duplicates ? MR_JSON_LAST_KEY_WINS : MR_JSON_UNIQUE_KEYS;
 }
 
@@ -77,7 +79,7 @@ read_line (MrRecordReader *reader, MrArena *arena, MrValue *document)
 
   MrValue line = mr_value_bytes (MR_TYPE_VARCHAR, input->at, (gsize) (end - input->at));
   if (!mr_text_is_utf8 (line.bytes.data, line.bytes.size) ||
-      !mr_json_parse (&line, get_keys (reader->format), arena, document, NULL))
+      !mr_json_parse (&line, get_rules (reader->format), arena, document, NULL))
     return FALSE;
 
   input->at = end + 1;
@@ -177,7 +179,8 @@ read_document (MrRecordReader *reader, MrArena *arena, MrRecord *record)
     return MR_READ_MORE;
 
   if (mr_record_check_utf8 (record, reader->format, &text, 0, arena) &&
-      mr_json_parse_with_stop (&text, get_keys (reader->format), arena, &document, &stop, &fault)) {
+      mr_json_parse_with_stop (&text, get_rules (reader->format), arena, &document, &stop,
+                               &fault)) {
     reader->shares_lines |= end < input->end && *end != '\n' && *end != '\r';
     mr_record_reader_advance (reader, end);
     return give_document (reader->format, document, arena, record);

@@ -50,6 +50,7 @@ typedef struct {
   gboolean allows_duplicates;
   gboolean strips_outer_array;
   gboolean strips_nulls;
+  gboolean keeps_digits; /* for an import: see MR_JSON_LOSSLESS */
 } MrFileFormat;
 
 /* Each applies to some MrFileType. */

@@ -17,6 +17,7 @@ engine_sources += files(
   'mr-format-statements.c',
   'mr-grant-statements.c',
   'mr-integration-statements.c',
+  'mr-labels.c',
   'mr-load-facts.c',
   'mr-multi-insert.c',
   'mr-object-class.c',

@@ -3,6 +3,7 @@
 #include "statement/mr-access.h"
 #include "statement/mr-column-defaults.h"
 #include "statement/mr-history-statements.h"
+#include "statement/mr-labels.h"
 #include "statement/mr-object-class.h"
 #include "statement/mr-table-statements.h"
 #include "statement/mr-wording.h"
@@ -226,7 +227,8 @@ edit_object (MrExecution *execution, const MrAstObject *statement, MrObject *obj
                           statement->alter == MR_AST_ALTER_SUSPEND ? "TRUE" : NULL);
     return TRUE;
   default:
-    return apply_properties (execution, statement, object, error);
+    return mr_object_relabel (object, statement, execution->arena) ||
+           apply_properties (execution, statement, object, error);
   }
 }
 

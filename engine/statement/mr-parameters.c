@@ -8,6 +8,7 @@
 #include "statement/mr-notify-statements.h"
 #include "statement/mr-session-private.h"
 #include "value/mr-encoding.h"
+#include "value/mr-text.h"
 
 #define SECONDS_IN_A_WEEK 604800
 #define SECONDS_IN_A_YEAR 31536000
@@ -75,7 +76,10 @@ static const Parameter parameters[] = {
 
   /* These change nothing outside a cloud. */
   { "ABORT_DETACHED_QUERY", PARAMETER_FLAG, "FALSE" },
+  { "CLIENT_PREFETCH_THREADS", PARAMETER_NUMBER, "4", 1, 10 },
+  { "CLIENT_RESULT_CHUNK_SIZE", PARAMETER_NUMBER, "160", 16, 160 },
   { "CLIENT_SESSION_KEEP_ALIVE", PARAMETER_FLAG, "FALSE" },
+  { "METRIC_LEVEL", PARAMETER_TEXT },
   { "LOG_LEVEL", PARAMETER_TEXT },
   { "NOORDER_SEQUENCE_AS_DEFAULT", PARAMETER_FLAG, "FALSE" },
   { "QUERY_TAG", PARAMETER_TEXT },
@@ -131,6 +135,50 @@ mr_parameter_exists (const char *name)
   return parameter != NULL && !(parameter->flags & ACCOUNT_ONLY);
 }
 
+gboolean
+mr_parameter_check_supported (const char *name, GError **error)
+{
+  static const char *const families[] = {
+    "ALLOW_CLIENT_",
+    "CLIENT_",
+    "CORTEX_",
+    "DEFAULT_NOTEBOOK_",
+    "DEFAULT_STREAMLIT_",
+    "DISABLE_",
+    "ENABLE_",
+    "ENFORCE_",
+    "EXTERNAL_",
+    "ICEBERG_",
+    "JDBC_",
+    "LISTING_",
+    "OAUTH_",
+    "ODBC_",
+    "PREVENT_",
+    "PYTHON_",
+    "REQUIRE_STORAGE_",
+  };
+  static const char names[] =
+      "ALLOW_ID_TOKEN ALLOWED_SPCS_WORKLOAD_TYPES AUTO_EVENT_LOGGING BASE_LOCATION_PREFIX CATALOG "
+      "CATALOG_SYNC DATA_METRIC_SCHEDULE DEFAULT_DBT_VERSION DEFAULT_DDL_COLLATION EVENT_TABLE "
+      "GEOMETRY_OUTPUT_FORMAT INITIAL_REPLICATION_SIZE_LIMIT_IN_TB JS_TREAT_INTEGER_AS_BIGINT "
+      "LOG_EVENT_LEVEL MIN_DATA_RETENTION_TIME_IN_DAYS NETWORK_POLICY OBJECT_VISIBILITY "
+      "OPT_OUT_ERROR_LOGGING PERIODIC_DATA_REKEYING PIPE_EXECUTION_PAUSED READ_CONSISTENCY_MODE "
+      "REPLACE_INVALID_CHARACTERS RESOURCE_MONITOR S3_STAGE_VPCE_DNS_NAME SAML_IDENTITY_PROVIDER "
+      "SERVERLESS_TASK_MAX_STATEMENT_SIZE SERVERLESS_TASK_MIN_STATEMENT_SIZE "
+      "SIMULATED_DATA_SHARING_CONSUMER SQL_TRACE_QUERY_TEXT SSO_LOGIN_PAGE "
+      "STAGE_UNDROP_RETENTION_TIME_IN_DAYS STORAGE_SERIALIZATION_POLICY USE_WORKSPACES_FOR_SQL";
+  MrValue word = mr_value_text (name);
+  gboolean is_lacking = mr_text_is_among (&word, names);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (families); i++)
+    is_lacking |= g_str_has_prefix (name, families[i]);
+  if (!is_lacking || find_parameter (name) != NULL)
+    return TRUE;
+
+  g_autofree char *feature = g_strdup_printf (_ ("the parameter %s"), name);
+  return mr_unsupported (error, MR_NO_SPAN, feature);
+}
+
 static gboolean
 fail_unknown (const char *name, GError **error)
 {
@@ -154,7 +202,7 @@ check_value (const char *name, const char *value, GError **error)
                     _ ("A project never stores a password. Keep it with CREATE SECRET, and set "
                        "SMTP_PASSWORD_SECRET to that secret's name."));
   if (parameter == NULL)
-    return fail_unknown (name, error);
+    return mr_parameter_check_supported (name, error) && fail_unknown (name, error);
   if (parameter->flags & OBJECT_ONLY)
     return mr_fail (error, MR_ERROR_INVALID_PROPERTY, _ ("Set %s with ALTER WAREHOUSE."), name);
   if (value == NULL)

@@ -30,6 +30,7 @@ static const Property known_properties[] = {
   { "MAX_DATA_EXTENSION_TIME_IN_DAYS", HOLDS_ROWS, PROPERTY_NUMBER, 0, 90 },
   { "DEFAULT_DDL_COLLATION", HOLDS_ROWS, PROPERTY_REFUSED },
   { "LOG_LEVEL", ON (DATABASE) | ON (SCHEMA) | ON (PROCEDURE) | ON (FUNCTION) },
+  { "METRIC_LEVEL", ON (DATABASE) | ON (SCHEMA) | ON (PROCEDURE) | ON (FUNCTION) },
   { "TRACE_LEVEL", ON (DATABASE) | ON (SCHEMA) | ON (PROCEDURE) | ON (FUNCTION) },
   { "SECURE", ON (PROCEDURE) | ON (FUNCTION) | ON (VIEW), PROPERTY_FLAG },
   { "EXECUTE_AS_CALLER", ON (PROCEDURE), PROPERTY_FLAG },
@@ -108,7 +109,8 @@ apply_property (MrObject *object, const MrAstProperty *given, GError **error)
   const Property *property = find_property (object->kind, given->name);
 
   if (property == NULL)
-    return mr_fail (error, MR_ERROR_INVALID_PROPERTY, _ ("Invalid property '%s' for '%s'."),
+    return mr_parameter_check_supported (given->name, error) &&
+           mr_fail (error, MR_ERROR_INVALID_PROPERTY, _ ("Invalid property '%s' for '%s'."),
                     given->name, mr_object_kind_get_label (object->kind));
   if (property->fixed_at_creation && object->id != 0)
     return mr_fail (error, MR_ERROR_INVALID_PROPERTY,

@@ -68,6 +68,9 @@ gboolean mr_session_set_parameter (MrSession *session, const char *name, const c
 /* TRUE if @name is a session parameter of Snowflake's. mr_parameter_check() then says whether
  * Millrace takes @value for it. */
 gboolean mr_parameter_exists (const char *name);
+
+/* Refuses a parameter of Snowflake's that Millrace lacks, and passes any other name. */
+gboolean mr_parameter_check_supported (const char *name, GError **error);
 gboolean mr_parameter_check (const char *name, const char *value, GError **error);
 
 /* The value of a parameter for @object (nullable): its own, else its schema's or database's, else

@@ -2,6 +2,7 @@
 
 #include "base/mr-fail.h"
 #include "statement/mr-access.h"
+#include "statement/mr-labels.h"
 #include "statement/mr-task-execute.h"
 #include "statement/mr-task-links.h"
 #include "statement/mr-task-properties.h"
@@ -253,7 +254,8 @@ edit_task (MrExecution *execution, const MrAstObject *statement, MrObject *task,
   switch (statement->alter) {
   case MR_AST_ALTER_SET:
   case MR_AST_ALTER_UNSET:
-    return mr_task_apply_properties (execution, task, &statement->properties, error);
+    return mr_object_relabel (task, statement, execution->arena) ||
+           mr_task_apply_properties (execution, task, &statement->properties, error);
   case MR_AST_ALTER_ADD_AFTER:
   case MR_AST_ALTER_REMOVE_AFTER:
     return edit_parents (execution, task, &statement->after,

@@ -84,6 +84,12 @@ mr_refuse_words (MrParser *parser, const char *prefix, const char *pattern)
 static void
 refuse_known_obstacle (MrParser *parser)
 {
+  const MrToken *token = parser->token;
+
+  if (token->kind == MR_TOKEN_STRAY && parser->text[token->span.start] == '!' &&
+      token > parser->first && mr_token_is_name (token - 1, MR_RESERVED_AS_OTHER) &&
+      mr_match (mr_peek (parser, 2), "(") > 0)
+    mr_refuse (parser, token->span, _ ("calling a method of a model, as in model!FORECAST"));
   for (gsize i = 0; i < G_N_ELEMENTS (known_obstacles); i++)
     mr_refuse_at (parser, known_obstacles[i].pattern, known_obstacles[i].feature);
 }

@@ -145,9 +145,66 @@ mr_read_properties (MrParser *parser, MrList *properties)
       mr_accept (parser, ",");
 }
 
+static void
+read_labels (MrParser *parser, gboolean has_values, MrList *labels)
+{
+  do {
+    const MrToken *first = parser->token;
+    MrAstProperty *label = mr_node (parser, MrAstProperty);
+
+    mr_read_name (parser, MR_RESERVED_AS_OTHER, &label->value_name);
+    if (has_values) {
+      mr_expect (parser, "=");
+      if (mr_at_variable (parser))
+        mr_refuse (parser, parser->token->span, _ ("a variable as the value of a tag"));
+      mr_read_property_value (parser, &(MrAstProperty){ 0 });
+    }
+    label->text =
+        parser->error == NULL ? mr_source_text (parser, mr_span_since (parser, first)) : "";
+    mr_append (parser, labels, label);
+  } while (labels->len < MAX_PROPERTIES && mr_accept (parser, ","));
+}
+
+MrList
+mr_parse_labels (const char *text, MrArena *arena)
+{
+  MrList labels = { 0 };
+  MrParser parser;
+
+  if (!mr_parser_begin (&parser, text, strlen (text), arena, NULL))
+    return labels;
+
+  mr_expect (&parser, "(");
+  read_labels (&parser, TRUE, &labels);
+  mr_expect (&parser, ")");
+  return mr_parser_finish (&parser, "", NULL) ? labels : (MrList){ 0 };
+}
+
+/* The property has no value of its own, and the entries as its items. */
+static gboolean
+accept_label_change (MrParser *parser, MrAstObject *object)
+{
+  gboolean has_tags = object->kind == MR_AST_DATABASE || object->kind == MR_AST_SCHEMA ||
+                      object->kind == MR_AST_TABLE || object->kind == MR_AST_VIEW ||
+                      object->kind == MR_AST_STREAM || object->kind == MR_AST_WAREHOUSE;
+
+  if (object->kind == MR_AST_TASK ? !mr_at (parser, "SET TAG|UNSET TAG|SET CONTACT|UNSET CONTACT")
+                                  : !has_tags || !mr_at (parser, "SET TAG|UNSET TAG"))
+    return FALSE;
+
+  object->alter = mr_match (mr_advance (parser), "SET") > 0 ? MR_AST_ALTER_SET : MR_AST_ALTER_UNSET;
+
+  const MrToken *word = mr_advance (parser);
+  read_labels (parser, object->alter == MR_AST_ALTER_SET,
+               &mr_add_property (parser, &object->properties, word->text, word->span)->items);
+  return TRUE;
+}
+
 gboolean
 mr_accept_property_change (MrParser *parser, MrAstObject *object)
 {
+  if (accept_label_change (parser, object))
+    return TRUE;
   mr_refuse_words (parser, "ALTER …",
                    "SET TAG|UNSET TAG|SET SECURE|UNSET SECURE|SET CONTACT|UNSET CONTACT|SET "
                    "EXECUTE AS|UNSET EXECUTE AS|SET AGGREGATION POLICY|SET JOIN POLICY");

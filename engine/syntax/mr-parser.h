@@ -30,5 +30,9 @@ MrSpan mr_span_in_string (const char *text, MrSpan literal, MrSpan inner);
 
 MrAstExpr *mr_parse_expression (const char *text, MrArena *arena, GError **error);
 
+/* An MrAstProperty for each entry of a stored list of tags or contacts, "(name = value, …)", with
+ * the name as its value_name and the whole entry as its text. */
+MrList mr_parse_labels (const char *text, MrArena *arena);
+
 /* An object's name given as a string, as in SYSTEM$STREAM_HAS_DATA ('db.s."Stream"'). */
 gboolean mr_parse_name (const char *text, MrArena *arena, MrAstName *name, GError **error);

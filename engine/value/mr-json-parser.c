@@ -1,5 +1,7 @@
 /* Reads Snowflake's lenient JSON straight into the binary form, in one pass. */
 
+#include <float.h>
+
 #include "base/mr-fail.h"
 #include "value/mr-float.h"
 #include "value/mr-json.h"
@@ -11,7 +13,7 @@ typedef struct {
   const char *start;
   const char *at;
   const char *end;
-  MrJsonKeys keys;
+  MrJsonRules rules;
   MrVariantBuilder *builder;
   GString *unescaped; /* made for the first string that has an escape */
   GError **error;
@@ -259,9 +261,17 @@ parse_exact_number (Parser *parser, MrValue *value)
   MrNumeral numeral;
   const char *stop = mr_numeral_scan (parser->at, parser->end, &numeral);
 
-  if (stop == NULL || numeral.has_exponent || (stop < parser->end && is_word_byte (*stop)) ||
-      !mr_numeral_to_number (&numeral, value))
+  gboolean is_lossless = parser->rules == MR_JSON_LOSSLESS;
+
+  if (stop == NULL || (numeral.has_exponent && !is_lossless) ||
+      (stop < parser->end && is_word_byte (*stop)))
     return FALSE;
+  if (!mr_numeral_to_number (&numeral, value)) {
+    if (!is_lossless ||
+        (numeral.n_digits <= DBL_DECIMAL_DIG && ABS (numeral.point) < DBL_MAX_10_EXP))
+      return FALSE;
+    *value = mr_value_bytes (MR_TYPE_VARCHAR, parser->at, (gsize) (stop - parser->at));
+  }
   parser->at = stop;
   return TRUE;
 }
@@ -334,7 +344,7 @@ parse_object (Parser *parser)
   }
 
   if (mr_variant_builder_end_object (parser->builder, mark,
-                                     parser->keys == MR_JSON_UNIQUE_KEYS ? &duplicate : NULL))
+                                     parser->rules != MR_JSON_LAST_KEY_WINS ? &duplicate : NULL))
     return TRUE;
   parser->at = parser->start + duplicate.origin;
   return fail_naming (parser, _ ("duplicate object attribute"), &duplicate.key);
@@ -367,19 +377,19 @@ parse_end (Parser *parser)
 }
 
 gboolean
-mr_json_parse (const MrValue *text, MrJsonKeys keys, MrArena *arena, MrValue *result,
+mr_json_parse (const MrValue *text, MrJsonRules rules, MrArena *arena, MrValue *result,
                GError **error)
 {
-  return mr_json_parse_with_stop (text, keys, arena, result, NULL, error);
+  return mr_json_parse_with_stop (text, rules, arena, result, NULL, error);
 }
 
 gboolean
-mr_json_parse_with_stop (const MrValue *text, MrJsonKeys keys, MrArena *arena, MrValue *result,
+mr_json_parse_with_stop (const MrValue *text, MrJsonRules rules, MrArena *arena, MrValue *result,
                          gsize *stop, GError **error)
 {
   MR_VARIANT_BUILDER (builder);
   const char *start = text->bytes.data;
-  Parser parser = { start, start, start + text->bytes.size, keys, &builder, NULL, error, stop };
+  Parser parser = { start, start, start + text->bytes.size, rules, &builder, NULL, error, stop };
 
   peek (&parser);
   gboolean parsed = parser.at == parser.end || (parse_value (&parser) && parse_end (&parser));

@@ -145,42 +145,6 @@ mr_hex_decode (const MrValue *text, MrArena *arena, MrValue *bytes, GError **err
   return TRUE;
 }
 
-gsize
-mr_text_distance (const MrValue *a, const MrValue *b, gsize most)
-{
-  gsize a_length = mr_text_length (a), b_length = mr_text_length (b);
-
-  most = MIN (most, MAX (a_length, b_length));
-  if (MAX (a_length, b_length) - MIN (a_length, b_length) >= most)
-    return most;
-
-  g_autofree gunichar *characters = g_new (gunichar, b_length + 1);
-  g_autofree guint32 *row = g_new (guint32, b_length + 1);
-  const char *at = b->bytes.data;
-
-  for (gsize j = 0; j <= b_length; j++) {
-    characters[j] = j > 0 ? mr_text_next_character (&at) : 0;
-    row[j] = (guint32) j;
-  }
-
-  /* A cell that is @most from the diagonal is at least that, so only a band is computed. */
-  at = a->bytes.data;
-  for (gsize i = 1; i <= a_length; i++) {
-    gunichar character = mr_text_next_character (&at);
-    gsize first = i > most ? i - most : 1;
-    guint32 diagonal = row[first - 1];
-
-    row[first - 1] = (guint32) i;
-    for (gsize j = first; j <= MIN (i + most, b_length); j++) {
-      guint32 changed = diagonal + (character != characters[j]);
-
-      diagonal = row[j];
-      row[j] = MIN (changed, MIN (row[j], row[j - 1]) + 1);
-    }
-  }
-  return MIN (row[b_length], most);
-}
-
 guint64
 mr_bytes_hash (const char *data, gsize size)
 {

@@ -68,10 +68,6 @@ gsize mr_text_length (const MrValue *text);
 /* The byte offset @count characters after byte @start, or the size if there are fewer. */
 gsize mr_text_advance (const MrValue *text, gsize start, guint64 count);
 
-/* How many characters must be added, dropped or changed to make @a into @b, or @most if that is
- * less. It takes time with the length of @a times @most. */
-gsize mr_text_distance (const MrValue *a, const MrValue *b, gsize most);
-
 /* Every bit of the result depends on every bit of @bits: the last step of SplitMix64. */
 static inline guint64
 mr_bits_mix (guint64 bits)

@@ -156,6 +156,11 @@ test_json (Fixture *fixture, gconstpointer data)
     assert_makes (fixture, files[i], INFERRED,
                   "N NUMBER(38,1), DAY DATE, CODE VARCHAR, TAGS VARIANT",
                   "1.5 2027-03-14 12 NULL, 2.0 NULL NULL [1]");
+
+  assert_makes (fixture,
+                "{\"a\":1.2345678901234567891e10,\"b\":1.2345678901234567891e60,\"c\":2e60}",
+                INFERRED, "A NUMBER(38,9), B VARCHAR, C FLOAT",
+                "12345678901.234567891 1.2345678901234567891e60 2e+60");
 }
 
 static void
