@@ -6,6 +6,7 @@ engine_sources += files(
   'mr-keys.c',
   'mr-kinds.c',
   'mr-names.c',
+  'mr-object-rows.c',
   'mr-object.c',
   'mr-retention.c',
   'mr-rights.c',

@@ -1,6 +1,7 @@
 #include "catalog/mr-catalog.h"
 
 #include "catalog/mr-grants.h"
+#include "catalog/mr-object-rows.h"
 
 #include "base/mr-fail.h"
 #include "base/mr-query-id.h"
@@ -153,37 +154,12 @@ mr_catalog_get_connection (const MrCatalog *catalog)
   return catalog->connection;
 }
 
-gboolean
-mr_catalog_read_object (MrQuery *row, MrObject **found, GError **error)
-{
-  const char *name = (const char *) sqlite3_column_text (row, 4);
-  const void *definition = sqlite3_column_blob (row, 6);
-
-  *found = NULL;
-  if (definition == NULL || name == NULL)
-    return TRUE;
-
-  g_autoptr (GBytes) bytes = g_bytes_new (definition, (gsize) sqlite3_column_bytes (row, 6));
-  g_autoptr (MrObject) object =
-      mr_object_new (sqlite3_column_int (row, 2), sqlite3_column_int64 (row, 3), name,
-                     sqlite3_column_int64 (row, 5));
-
-  object->id = sqlite3_column_int64 (row, 0);
-  object->version = sqlite3_column_int64 (row, 1);
-  object->is_temporary = mr_id_is_temporary (object->id);
-  if (!mr_object_deserialize (object, bytes, error))
-    return FALSE;
-
-  *found = g_steal_pointer (&object);
-  return TRUE;
-}
-
 static gboolean
 load_row (MrCatalog *catalog, MrQuery *row, GError **error)
 {
   g_autoptr (MrObject) object = NULL;
 
-  if (!mr_catalog_read_object (row, &object, error))
+  if (!mr_object_share_row (catalog->connection, row, &object, error))
     return FALSE;
   if (object != NULL)
     remember (catalog, object);
@@ -448,6 +424,8 @@ mr_catalog_drop (MrCatalog *catalog, const MrObject *object, GError **error)
                         catalog->version + 1, object->id))
     return FALSE;
 
+  if (catalog->connection != NULL)
+    mr_object_unshare (catalog->connection, object->id);
   catalog->version++;
   forget (catalog, object->id);
   return TRUE;

@@ -102,8 +102,4 @@ gboolean mr_catalog_drop (MrCatalog *catalog, const MrObject *object, GError **e
 /* NULL in a draft. */
 MrConnection *mr_catalog_get_connection (const MrCatalog *catalog);
 
-/* Reads a @row with the first seven columns of the store's table of objects. Sets @found to NULL
- * for one without a definition. */
-gboolean mr_catalog_read_object (MrQuery *row, MrObject **found, GError **error);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrCatalog, mr_catalog_free)

@@ -1,5 +1,6 @@
 #include "catalog/mr-dropped.h"
 
+#include "catalog/mr-object-rows.h"
 #include "store/mr-stream.h"
 
 gboolean
@@ -82,7 +83,7 @@ mr_dropped_read (MrConnection *connection, gint64 group_id, GError **error)
       return g_steal_pointer (&objects);
 
     MrObject *object;
-    if (!mr_catalog_read_object (query, &object, error))
+    if (!mr_object_read_row (query, &object, error))
       break;
     g_ptr_array_add (objects, object);
   }

@@ -2,16 +2,16 @@
 
 #include "base/mr-fail.h"
 #include "store/mr-store-memory.h"
+#include "store/mr-wal-file.h"
 
 #define BUSY_TIMEOUT_MS (10 * 60 * 1000)
 #define MAX_CACHED_QUERIES 512
 #define STEPS_BETWEEN_CANCEL_CHECKS 2000
 #define PAGES_BETWEEN_CANCEL_CHECKS 4096
 
-/* Checkpoints are rare because each one rewrites every page touched since the last. */
 #define CONNECTION_SETUP                                                                           \
   "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF; PRAGMA cache_size = -32768;"             \
-  "PRAGMA wal_autocheckpoint = 10000; PRAGMA journal_size_limit = 67108864;"
+  "PRAGMA journal_size_limit = 67108864;"
 
 struct MrDatabase {
   sqlite3 *handle;
@@ -46,7 +46,8 @@ connect_to (const char *path, const char *target, int flags, GError **error)
   configure_library ();
   database->path = g_strdup (path);
   database->queries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, finalize_query);
-  if (sqlite3_open_v2 (target, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+  if (sqlite3_open_v2 (target, &database->handle, flags | SQLITE_OPEN_NOMUTEX,
+                       mr_wal_file_get_vfs ()) != SQLITE_OK) {
     mr_database_fail (database, error);
     return NULL;
   }

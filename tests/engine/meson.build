@@ -28,6 +28,7 @@ engine_tests = [
   'sweeper',
   'ticks',
   'variant',
+  'wal',
 ]
 
 test_support_dep = declare_dependency(
