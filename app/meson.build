@@ -9,6 +9,7 @@ millrace_cli = executable(
   files(
     'cli/main.c',
     'cli/mr-attempt-log.c',
+    'cli/mr-backup-command.c',
     'cli/mr-daemon.c',
     'cli/mr-diagnostic.c',
     'cli/mr-export-command.c',

@@ -4,6 +4,7 @@
 
 #include "mr-archive.h"
 #include "mr-assist.h"
+#include "mr-backup.h"
 #include "mr-consent.h"
 #include "mr-definition.h"
 #include "mr-error.h"

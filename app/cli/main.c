@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "mr-backup-command.h"
 #include "mr-daemon.h"
 #include "mr-diagnostic.h"
 #include "mr-export-command.h"
@@ -141,6 +142,20 @@ run_export (char **arguments)
 }
 
 static MrExitStatus
+run_backup (char **arguments)
+{
+  g_auto (MrBackupOptions) options = { 0 };
+  g_autoptr (GError) error = NULL;
+  g_autofree char *name = g_strconcat ("millrace-cli ", arguments[0], NULL);
+  g_autofree char *help = g_strconcat (name, " --help", NULL);
+
+  g_set_prgname (name);
+  if (!mr_backup_options_parse (&options, arguments, &error))
+    return wrong_call (error->message, help);
+  return run_until_interrupted ((Command) mr_backup_command, &options);
+}
+
+static MrExitStatus
 dispatch (char **arguments)
 {
   static const char *const missing_commands[] = { "serve", NULL };
@@ -157,6 +172,8 @@ dispatch (char **arguments)
     return run_import (arguments);
   if (g_str_equal (command, "export"))
     return run_export (arguments);
+  if (g_str_equal (command, "backup") || g_str_equal (command, "restore"))
+    return run_backup (arguments);
   if (g_str_equal (command, "--version"))
     return print_text ("millrace-cli " PACKAGE_VERSION "\n");
   if (g_str_equal (command, "--help") || g_str_equal (command, "-h"))
@@ -167,6 +184,8 @@ dispatch (char **arguments)
         "  millrace-cli daemon --project DIR [--trust]\n"
         "  millrace-cli import FILE [--table NAME] [--project DIR] [--dry-run] [OPTION]...\n"
         "  millrace-cli export --project DIR --to millrace\n"
+        "  millrace-cli backup --project DIR [--replace] [--trust] FILE|FOLDER\n"
+        "  millrace-cli restore --project DIR [--replace] FILE\n"
         "  millrace-cli --version\n"
         "\n"
         "Runs Snowflake SQL, with its streams and tasks, on a local project.\n"

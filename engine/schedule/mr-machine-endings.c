@@ -259,7 +259,8 @@ fail (MrMachine *machine, MrAttempt *attempt, const GError *error)
   fail_run (machine, attempt);
   run->failed_by_itself |= error != NULL;
   if (error != NULL && !attempt->will_retry &&
-      !g_error_matches (attempt->error, MR_ERROR, MR_ERROR_LOCK))
+      !g_error_matches (attempt->error, MR_ERROR, MR_ERROR_LOCK) &&
+      !g_error_matches (attempt->error, MR_ERROR, MR_ERROR_STORE))
     count_failure (machine, attempt, policy.max_failures);
   mr_machine_follow_up (machine, attempt);
 }

@@ -69,14 +69,6 @@ mr_location_free (MrLocation *location)
   g_free (location);
 }
 
-gboolean
-mr_folders_is_worksheet_name (const char *name)
-{
-  const char *suffix = strrchr (name, '.');
-
-  return suffix != NULL && g_ascii_strcasecmp (suffix, ".sql") == 0;
-}
-
 static char *
 find_project_around (const char *worksheet)
 {
@@ -170,7 +162,7 @@ mr_folders_locate (MrOpenKind kind, const char *path, GError **error)
     return NULL;
 
   if (kind == MR_OPEN_PATH && !g_file_test (path, G_FILE_TEST_IS_DIR) &&
-      (mr_folders_is_worksheet_name (path) || g_file_test (path, G_FILE_TEST_EXISTS))) {
+      (mr_project_is_worksheet_name (path) || g_file_test (path, G_FILE_TEST_EXISTS))) {
     location->worksheet = resolve_parent (path);
     location->folder = find_project_around (location->worksheet);
   } else {
@@ -212,7 +204,7 @@ list_folder (const char *folder, gboolean (*is_wanted) (const char *path))
 static gboolean
 is_worksheet (const char *path)
 {
-  return mr_folders_is_worksheet_name (path) &&
+  return mr_project_is_worksheet_name (path) &&
          !g_str_has_suffix (path, G_DIR_SEPARATOR_S MR_DEFINITIONS_FILE) &&
          g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }

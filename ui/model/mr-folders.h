@@ -28,8 +28,6 @@ MrLocation *mr_folders_locate (MrOpenKind kind, const char *path, GError **error
 void mr_location_free (MrLocation *location);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrLocation, mr_location_free)
 
-gboolean mr_folders_is_worksheet_name (const char *name);
-
 /* Sorted paths: the *.sql files of @folder, and the projects in ~/Millrace. */
 GStrv mr_folders_list_worksheets (const char *folder);
 GStrv mr_folders_list_projects (void);

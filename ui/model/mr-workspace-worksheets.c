@@ -46,7 +46,7 @@ static void
 on_folder_changed (MrWorkspace *self, GFile *file, GFile *other, GFileMonitorEvent event)
 {
   if ((event == G_FILE_MONITOR_EVENT_CREATED || event == G_FILE_MONITOR_EVENT_DELETED) &&
-      mr_folders_is_worksheet_name (g_file_peek_path (file)))
+      mr_project_is_worksheet_name (g_file_peek_path (file)))
     list_worksheets (self);
 }
 
