@@ -279,6 +279,8 @@ mr_session_act_for_task (MrSession *session, const MrObject *task, GError **erro
   if (!mr_catalog_refresh (catalog, error))
     return FALSE;
 
+  mr_catalog_set_confined (catalog, mr_object_is_confined (task));
+
   /* A run keeps the definition that it started with, but not an owner who has since lost it. */
   const MrObject *current = mr_catalog_get (catalog, task->id);
   mr_session_act_as (session, mr_identity_of_owner (current != NULL ? current : task));

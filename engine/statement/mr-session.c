@@ -28,6 +28,7 @@ mr_session_new (MrSessionPool *pool, const MrSessionOptions *options, GError **e
       options->where.database != NULL ? options->where : (MrNamespace){ "MAIN", "PUBLIC" };
 
   session->id = mr_connection_stamp_statement (backend->connection);
+  mr_catalog_set_confined (backend->catalog, FALSE);
   session->pool = pool;
   session->backend = backend;
   session->options = *options;
@@ -229,6 +230,15 @@ run_object_statement (MrExecution *execution, const MrAstStatement *statement, G
 }
 
 static MrResult *
+describe (MrExecution *execution, const MrCompiled *compiled)
+{
+  gboolean is_query = compiled->statement->kind == MR_AST_STATEMENT_QUERY;
+
+  return mr_result_new (compiled->columns, is_query ? compiled->program->outputs.len : 0,
+                        execution->env.settings);
+}
+
+static MrResult *
 run (MrExecution *execution, MrCompiled *compiled, GError **error)
 {
   const MrAstStatement *statement = compiled->statement;
@@ -238,6 +248,14 @@ run (MrExecution *execution, MrCompiled *compiled, GError **error)
     return mr_null_at (error, MR_ERROR_SYNTAX, ((MrAstName *) statement->into.items[0])->span,
                        _ ("INTO clause is not allowed in this context. It sets the variables of a "
                           "block, so the statement must stand directly in one."));
+  if (execution->request->only_describes)
+    return describe (execution, compiled);
+  if (execution->request->rows != NULL &&
+      (statement->kind != MR_AST_STATEMENT_INSERT || compiled->change->routes.len > 0)) {
+    mr_error_set_unsupported (error, MR_NO_SPAN,
+                              _ ("binding arrays to anything but an INSERT into one table"));
+    return NULL;
+  }
   if (compiled->change != NULL)
     return mr_run_change (execution, compiled, error);
   if (statement->kind == MR_AST_STATEMENT_QUERY)
@@ -387,9 +405,12 @@ execute (MrSession *session, const MrSqlRequest *request, MrExecution *outer,
   execution.outermost = outer != NULL ? outer->outermost : &execution;
   execution.depth = outer != NULL ? outer->depth + 1 : 0;
 
-  execution.stamp = request->is_expression && outer != NULL
-                        ? outer->stamp
-                        : mr_connection_stamp_statement (execution.connection);
+  if (request->is_expression && outer != NULL)
+    execution.stamp = outer->stamp;
+  else if (request->stamp != 0)
+    execution.stamp = mr_connection_set_stamp (execution.connection, request->stamp);
+  else
+    execution.stamp = mr_connection_stamp_statement (execution.connection);
 
   MrIdentity identity = session->identity;
   GError *failure = NULL;
@@ -401,6 +422,8 @@ execute (MrSession *session, const MrSqlRequest *request, MrExecution *outer,
   if (!mr_execution_finish (&execution, result != NULL, &failure))
     g_clear_pointer (&result, mr_result_unref);
   mr_execution_record (&execution, identity, result, failure);
+  if (request->type != NULL)
+    *request->type = execution.type;
   if (failure != NULL)
     g_propagate_error (error, failure);
   if (outer != NULL)
@@ -447,13 +470,35 @@ mr_execution_run (MrExecution *outer, const MrSqlRequest *request, GError **erro
   return result;
 }
 
+gint64
+mr_session_new_stamp (const MrSession *session)
+{
+  return mr_connection_new_stamp (session->backend->connection);
+}
+
+MrResult *
+mr_session_run (MrSession *session, const MrSqlRequest *request, GCancellable *cancellable,
+                GError **error)
+{
+  return execute (session, request, NULL, cancellable, error);
+}
+
 MrResult *
 mr_session_execute (MrSession *session, const MrStatement *statement, GCancellable *cancellable,
                     GError **error)
 {
+  return mr_session_execute_with (session, statement, (MrSqlRequest){ 0 }, cancellable, error);
+}
+
+MrResult *
+mr_session_execute_with (MrSession *session, const MrStatement *statement, MrSqlRequest request,
+                         GCancellable *cancellable, GError **error)
+{
   g_autoptr (GError) failure = NULL;
   mr_report_begin (session->options.reporter, statement);
-  MrSqlRequest request = { statement->text, statement->size, .position = statement->position };
+  request.text = statement->text;
+  request.size = statement->size;
+  request.position = statement->position;
   session->statement = statement;
   MrResult *result = execute (session, &request, NULL, cancellable, &failure);
   session->statement = NULL;
