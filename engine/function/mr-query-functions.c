@@ -149,14 +149,6 @@ MR_SCALAR (read_session_id)
       result, mr_value_text (mr_arena_printf (env->scratch, "%" G_GINT64_FORMAT, env->session_id)));
 }
 
-MR_SCALAR (read_transaction_id)
-{
-  const char *id = mr_arena_printf (env->scratch, "%" G_GINT64_FORMAT "%09" G_GUINT64_FORMAT,
-                                    env->session_id, env->transaction);
-
-  return mr_give (result, mr_value_text (env->transaction != 0 ? id : NULL));
-}
-
 #define HISTORY(name, help, dimension, letter, parameter)                                          \
   MR_LISTING_FUNCTION (name, help, dimension, columns, open_history, letter "LLib",                \
                        parameter "END_TIME_RANGE_START END_TIME_RANGE_END RESULT_LIMIT "           \
@@ -165,9 +157,6 @@ MR_SCALAR (read_transaction_id)
 static const MrFunction functions[] = {
   { "CURRENT_SESSION", NULL, "CURRENT_SESSION()", N_ ("The session's number, as text."), 0, 0,
     MR_FUNCTION_STABLE | MR_FUNCTION_NEVER_FAILS, MR_SHAPED (":s", read_session_id) },
-  { "CURRENT_TRANSACTION", NULL, "CURRENT_TRANSACTION()",
-    N_ ("The open transaction's number, as text, or NULL."), 0, 0,
-    MR_FUNCTION_STABLE | MR_FUNCTION_NEVER_FAILS, MR_SHAPED (":s", read_transaction_id) },
   HISTORY ("QUERY_HISTORY", N_ ("The statements that ended since the project was opened."),
            BY_NOTHING, "", ""),
   HISTORY ("QUERY_HISTORY_BY_SESSION", N_ ("The same for one session, by default this one."),
