@@ -12,9 +12,10 @@ typedef struct {
   gboolean for_spreadsheets; /* an apostrophe goes before text that one would take for a formula */
 } MrCsvDialect;
 
-void mr_csv_append_names (GString *text, const MrResult *result, const MrCsvDialect *dialect);
-void mr_csv_append_row (GString *text, const MrResult *result, gsize row,
-                        const MrCsvDialect *dialect);
+/* Both return how many fields were given an apostrophe. */
+guint mr_csv_append_names (GString *text, const MrResult *result, const MrCsvDialect *dialect);
+guint mr_csv_append_row (GString *text, const MrResult *result, gsize row,
+                         const MrCsvDialect *dialect);
 
 /* Bytes that are not UTF-8 are replaced. */
 void mr_json_append_text (GString *json, const char *text);

@@ -15,4 +15,5 @@ typedef struct {
 
 extern const MrFormat mr_format_table;
 extern const MrFormat mr_format_csv;
+extern const MrFormat mr_format_exact_csv;
 extern const MrFormat mr_format_json;

@@ -68,7 +68,7 @@ mr_import_call_parse (MrImportCall *call, char **arguments, GError **error)
     { "project", 0, 0, G_OPTION_ARG_FILENAME, &call->project,
       N_ ("Use or create this project, not a throwaway one"), N_ ("DIR") },
     { "format", 0, 0, G_OPTION_ARG_FILENAME, &format, N_ ("How to print results"),
-      "table|csv|json" },
+      "table|csv|exact-csv|json" },
     { "trust", 0, 0, G_OPTION_ARG_NONE, &call->trust, N_ ("Trust the project for this call"),
       NULL },
     { "dry-run", 0, 0, G_OPTION_ARG_NONE, &call->dry_run,

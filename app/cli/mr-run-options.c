@@ -9,7 +9,8 @@
 const MrFormat *
 mr_format_find (const char *name, GError **error)
 {
-  static const MrFormat *const formats[] = { &mr_format_table, &mr_format_csv, &mr_format_json };
+  static const MrFormat *const formats[] = { &mr_format_table, &mr_format_csv, &mr_format_exact_csv,
+                                             &mr_format_json };
 
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
     if (name == NULL || g_ascii_strcasecmp (name, formats[i]->name) == 0) {
@@ -19,7 +20,8 @@ mr_format_find (const char *name, GError **error)
       return formats[i];
     }
 
-  (void) mr_wrong_call (error, _ ("Unknown format '%s'. Choose table, csv or json."), name);
+  (void) mr_wrong_call (error, _ ("Unknown format '%s'. Choose table, csv, exact-csv or json."),
+                        name);
   return NULL;
 }
 
@@ -71,7 +73,7 @@ mr_run_options_parse (MrRunOptions *options, char **arguments, GError **error)
     { "project", 0, 0, G_OPTION_ARG_FILENAME, &options->project,
       N_ ("Use or create this project, not a throwaway one"), N_ ("DIR") },
     { "format", 0, 0, G_OPTION_ARG_FILENAME, &format, N_ ("How to print results"),
-      "table|csv|json" },
+      "table|csv|exact-csv|json" },
     { "keep-going", 0, 0, G_OPTION_ARG_NONE, &options->keep_going,
       N_ ("Go on after a statement fails"), NULL },
     { "strict", 0, 0, G_OPTION_ARG_NONE, &options->strict, N_ ("Make portability notices errors"),

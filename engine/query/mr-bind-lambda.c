@@ -26,6 +26,24 @@ open_array (MrLazyArguments *arguments, MrContainer *array, gboolean *succeeded,
   return TRUE;
 }
 
+/* Computes the body, the last argument, for one element. What the last use of @arena made is gone,
+ * so that a long array takes no more memory than a short one. */
+static gboolean
+apply (MrCall *call, MrLazyArguments *arguments, MrEnv *env, MrArena *arena, MrValue *result,
+       GError **error)
+{
+  MrArena *outer = env->scratch;
+
+  if (g_cancellable_is_cancelled (env->cancellable))
+    return mr_fail (error, MR_ERROR_CANCELLED, _ ("SQL execution canceled."));
+
+  mr_arena_reset (arena);
+  env->scratch = arena;
+  gboolean succeeded = arguments->get (arguments, call->n_arguments - 1, result, error);
+  env->scratch = outer;
+  return succeeded;
+}
+
 /* The variant is TRUE to keep elements, and FALSE to replace them. */
 MR_LAZY (map_elements)
 {
@@ -39,11 +57,12 @@ MR_LAZY (map_elements)
 
   MR_VARIANT_BUILDER (builder);
   MrVariantMark mark = mr_variant_builder_begin (&builder);
-  for (guint i = 0; i < array.length; i++) {
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  for (guint i = 0; i < array.length && !builder.too_large; i++) {
     MrValue value;
 
     *element = mr_array_element (&array, i);
-    if (!arguments->get (arguments, 1, &value, error))
+    if (!apply (call, arguments, env, arena, &value, error))
       return FALSE;
     if (!call->function->variant)
       mr_variant_builder_add (&builder, &value);
@@ -65,13 +84,18 @@ MR_LAZY (reduce_elements)
   if (!arguments->get (arguments, 1, result, error))
     return FALSE;
 
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  g_autoptr (GString) total = g_string_new (NULL);
   for (guint i = 0; i < array.length; i++) {
-    parameters[0] = mr_value_copy (result, env->scratch);
+    parameters[0] = *result;
+    if (mr_value_has_bytes (result))
+      parameters[0].bytes.data =
+          g_string_overwrite_len (total, 0, result->bytes.data, (gssize) result->bytes.size)->str;
     parameters[1] = mr_array_element (&array, i);
-    if (!arguments->get (arguments, 2, result, error))
+    if (!apply (call, arguments, env, arena, result, error))
       return FALSE;
   }
-  return TRUE;
+  return mr_give (result, mr_value_copy (result, env->scratch));
 }
 
 static const MrFunction transform = { "TRANSFORM", .max_arguments = 2, .resolve = mr_resolve_shape,

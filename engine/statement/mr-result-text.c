@@ -4,27 +4,43 @@
 
 #include <string.h>
 
-/* A signed number is read as that number, and nothing more. */
+/* Spreadsheets pass over blanks, controls and invisible characters, and some take the wide forms of
+ * the signs too. A signed number is read as that number, and nothing more. */
 static gboolean
-looks_like_formula (const char *field)
+looks_like_formula (const GString *field)
 {
-  const char *first = field + strspn (field, " \t\r\n");
+  static const char *const signs[] = { "=", "@", "＝", "＠", "＋", "－" };
+  const char *end = field->str + field->len;
+  const char *first = field->str;
 
-  if (*first == '+' || *first == '-')
-    return first[1 + strspn (first + 1, "0123456789.")] != '\0';
-  return *first == '=' || *first == '@';
+  while (first < end && !g_unichar_isgraph (g_utf8_get_char (first)))
+    first = g_utf8_next_char (first);
+  if (first < end && (*first == '+' || *first == '-'))
+    return first + 1 + strspn (first + 1, "0123456789.") != end;
+  for (gsize i = 0; first < end && i < G_N_ELEMENTS (signs); i++)
+    if (*first == *signs[i] && g_str_has_prefix (first, signs[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+guard_field (GString *field, const MrCsvDialect *dialect)
+{
+  gboolean guards = dialect->for_spreadsheets && looks_like_formula (field);
+
+  if (guards)
+    g_string_prepend_c (field, '\'');
+  return guards;
 }
 
 static void
-append_field (GString *text, GString *field, gboolean is_text, const MrCsvDialect *dialect)
+append_field (GString *text, const GString *field, const MrCsvDialect *dialect)
 {
   /* In many locales a spreadsheet splits at semicolons, and what follows one would start a cell. */
   const char special[] = {
     dialect->separator, '"', '\r', '\n', dialect->for_spreadsheets ? ';' : '\0', '\t', '\0'
   };
 
-  if (is_text && dialect->for_spreadsheets && looks_like_formula (field->str))
-    g_string_prepend_c (field, '\'');
   if (field->len > 0 && strcspn (field->str, special) == field->len) {
     g_string_append_len (text, field->str, (gssize) field->len);
     return;
@@ -39,33 +55,40 @@ append_field (GString *text, GString *field, gboolean is_text, const MrCsvDialec
   g_string_append_c (text, '"');
 }
 
-void
+guint
 mr_csv_append_names (GString *text, const MrResult *result, const MrCsvDialect *dialect)
 {
   g_autoptr (GString) name = g_string_new (NULL);
+  guint n_guarded = 0;
 
   for (guint column = 0; column < mr_result_get_n_columns (result); column++) {
     if (column > 0)
       g_string_append_c (text, dialect->separator);
-    append_field (text, g_string_assign (name, mr_result_get_column_name (result, column)), TRUE,
-                  dialect);
+    n_guarded +=
+        guard_field (g_string_assign (name, mr_result_get_column_name (result, column)), dialect);
+    append_field (text, name, dialect);
   }
   g_string_append (text, dialect->line_end);
+  return n_guarded;
 }
 
-void
+guint
 mr_csv_append_row (GString *text, const MrResult *result, gsize row, const MrCsvDialect *dialect)
 {
   g_autoptr (GString) cell = g_string_new (NULL);
+  guint n_guarded = 0;
 
   for (guint column = 0; column < mr_result_get_n_columns (result); column++) {
     if (column > 0)
       g_string_append_c (text, dialect->separator);
-    if (mr_result_format_cell (result, row, column, dialect->style, g_string_truncate (cell, 0)))
-      append_field (text, cell, mr_result_get_column_type (result, column).kind == MR_TYPE_VARCHAR,
-                    dialect);
+    if (!mr_result_format_cell (result, row, column, dialect->style, g_string_truncate (cell, 0)))
+      continue;
+    if (mr_result_get_column_type (result, column).kind == MR_TYPE_VARCHAR)
+      n_guarded += guard_field (cell, dialect);
+    append_field (text, cell, dialect);
   }
   g_string_append (text, dialect->line_end);
+  return n_guarded;
 }
 
 /* @string is UTF-8, and may hold NULs. */

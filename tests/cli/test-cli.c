@@ -1,5 +1,6 @@
 /* millrace-cli, run as a user runs it. */
 
+#include <fcntl.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -143,6 +144,70 @@ test_csv (void)
   assert_run ("run --format csv -",
               "CREATE TABLE t (a INT); SELECT NULL a, '' b, 'x,\"y\"\\n' \"c,\", TRUE d", 0,
               "A,B,\"c,\",D\r\n,\"\",\"x,\"\"y\"\"\n\",true\r\n", "");
+}
+
+static void
+test_formulas (void)
+{
+  const char *script = "SELECT '=1+1' \"@a\", ' \\t+x' b, '\\u200B＝1' c, '-1.5' d, -1 e, 'a=b' f";
+
+  assert_run ("run --format csv -", script, 0,
+              "'@a,B,C,D,E,F\r\n'=1+1,\"' \t+x\",'\u200B＝1,-1.5,-1,a=b\r\n",
+              "4 values start like");
+  assert_run ("run --format exact-csv -", script, 0,
+              "@a,B,C,D,E,F\r\n=1+1, \t+x,\u200B＝1,-1.5,-1,a=b\r\n", "");
+  assert_run ("run --format csv -", "SELECT '\\0=1' a, '-1\\0+x' b", 0, "A,B\r\n\"'", "2 values");
+}
+
+/* A title, a colour in its one-character form, a return to the line's start, and reversed text. */
+#define ESCAPES                                                                                    \
+  "\033]0;x\a \xC2\x9B"                                                                            \
+  "31m \rz \u202E"                                                                                 \
+  "z\u202C"
+
+static void
+assert_inert (const char *text)
+{
+  g_assert_nonnull (strstr (text, "]0;x"));
+  g_assert_false (g_regex_match_simple ("[\\x1B\\x07\\x{9B}\\x{202E}]|\\rz", text, 0, 0));
+}
+
+static void
+assert_inert_on_terminal (const char *arguments, const char *script)
+{
+  int terminal = posix_openpt (O_RDWR | O_NOCTTY | O_CLOEXEC);
+  char shown[4096] = "";
+
+  g_assert_no_errno (unlockpt (terminal));
+
+  g_autoptr (GSubprocess) process = start (arguments, ptsname (terminal));
+  send_text (process, script);
+  g_output_stream_close (g_subprocess_get_stdin_pipe (process), NULL, NULL);
+
+  g_auto (Outcome) outcome = wait_for (process);
+  g_assert_cmpint (outcome.status, ==, 0);
+  for (gssize size = 1, n = 0; size > 0 && strstr (shown, "z") == NULL; n += size)
+    size = read (terminal, shown + n, sizeof shown - 1 - (gsize) n);
+  assert_inert (shown);
+  close (terminal);
+}
+
+static void
+test_terminal (void)
+{
+  const char *query = "SELECT '" ESCAPES "' \"" ESCAPES "\"";
+
+  assert_inert_on_terminal ("run -", query);
+  assert_inert_on_terminal ("run --format json -", query);
+  assert_inert_on_terminal ("run --format csv -", query);
+  assert_inert_on_terminal ("run --format exact-csv -", query);
+  assert_inert_on_terminal ("run --project p -", "CREATE TASK \"" ESCAPES "\" AS SELECT 1 / 0");
+  assert_inert_on_terminal ("export --project p --to millrace", "");
+
+  g_auto (Outcome) failed = run ("run -", "SELECT '" ESCAPES "'::INT");
+  assert_inert (failed.err);
+  g_auto (Outcome) ran = run ("run --project p -", "EXECUTE TASK \"" ESCAPES "\"");
+  assert_inert (ran.err);
 }
 
 static void
@@ -473,6 +538,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/cli/table", test_table);
   g_test_add_func ("/cli/csv", test_csv);
+  g_test_add_func ("/cli/formulas", test_formulas);
+  g_test_add_func ("/cli/terminal", test_terminal);
   g_test_add_func ("/cli/json", test_json);
   g_test_add_func ("/cli/error-has-a-caret", test_error_has_a_caret);
   g_test_add_func ("/cli/long-line-is-windowed", test_long_line_is_windowed);
