@@ -13,6 +13,7 @@
     <file>ui/mr-attempt-details.ui</file>
     <file>ui/mr-attempt-row.ui</file>
     <file>ui/mr-away-bar.ui</file>
+    <file>ui/mr-backups.ui</file>
     <file>ui/mr-catalog-row.ui</file>
     <file>ui/mr-catalog-view.ui</file>
     <file>ui/mr-cell-viewer.ui</file>

@@ -111,6 +111,7 @@ ui_sources = files(
   'window/mr-appearance.c',
   'window/mr-application.c',
   'window/mr-background.c',
+  'window/mr-backups.c',
   'window/mr-closing.c',
   'window/mr-command-bar.c',
   'window/mr-drift-bar.c',

@@ -4,6 +4,7 @@ engine_sources += files(
   'mr-clock.c',
   'mr-distance.c',
   'mr-error.c',
+  'mr-files.c',
   'mr-nearest.c',
   'mr-query-id.c',
   'mr-translate.c',

@@ -1,5 +1,4 @@
 engine_sources += files(
-  '../base/mr-files.c',
   'mr-backup.c',
   'mr-consent.c',
   'mr-folder.c',

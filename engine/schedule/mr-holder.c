@@ -84,6 +84,7 @@ mr_holder_free (MrHolder *holder)
   g_clear_pointer (&holder->machine, mr_machine_free);
   g_clear_pointer (&holder->catalog, mr_catalog_free);
   g_clear_pointer (&holder->connection, mr_connection_close);
+  g_ptr_array_unref (holder->ended_journals);
   g_free (holder);
 }
 
@@ -154,6 +155,7 @@ mr_holder_new (MrScheduler *scheduler, GError **error)
 {
   g_autoptr (MrHolder) holder = g_new0 (MrHolder, 1);
 
+  holder->ended_journals = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_journal_free);
   holder->commits = scheduler->board->commits;
   holder->catalog_changes = scheduler->board->catalog_changes;
   holder->workers = mr_workers_new (scheduler->pool, on_waiting_for_lock, on_job_ended);
@@ -233,6 +235,8 @@ end_job (MrScheduler *scheduler, MrJob *job)
                                         NULL))
     mr_machine_attempt_interrupted (machine, &commits); /* else the next opening finds out */
 
+  if (job->journal != NULL)
+    g_ptr_array_add (scheduler->holder->ended_journals, g_steal_pointer (&job->journal));
   g_queue_remove (&scheduler->holder->jobs, job);
   mr_job_free (job);
 }
@@ -338,6 +342,11 @@ read_clock (MrScheduler *scheduler)
 static gboolean
 write_journals (MrScheduler *scheduler, gboolean *changed, GError **error)
 {
+  const GPtrArray *ended = scheduler->holder->ended_journals;
+
+  for (guint i = 0; i < ended->len; i++)
+    if (!mr_journal_write (ended->pdata[i], scheduler->history, changed, error))
+      return FALSE;
   for (GList *link = scheduler->holder->jobs.head; link != NULL; link = link->next) {
     MrJournal *journal = ((MrJob *) link->data)->journal;
 
@@ -345,6 +354,15 @@ write_journals (MrScheduler *scheduler, gboolean *changed, GError **error)
       return FALSE;
   }
   return TRUE;
+}
+
+static void
+confirm_journals (MrHolder *holder)
+{
+  g_ptr_array_set_size (holder->ended_journals, 0);
+  for (GList *link = holder->jobs.head; link != NULL; link = link->next)
+    if (((MrJob *) link->data)->journal != NULL)
+      mr_journal_confirm (((MrJob *) link->data)->journal);
 }
 
 static gboolean
@@ -507,6 +525,7 @@ mr_holder_turn (MrScheduler *scheduler, gboolean fire_timers, GError **error)
     return FALSE;
   }
 
+  confirm_journals (scheduler->holder);
   report_ends (&scheduler->options, effects->attempts);
   scheduler->board->has_triggers = mr_machine_has_triggers (machine);
   mr_store_settle_attempts (scheduler->options.store, mr_machine_get_first_live_id (machine));

@@ -48,7 +48,10 @@ struct MrJournal {
   GMutex mutex;             /* guards the rest */
   GHashTable *new_routines; /* hash → body, both borrowed from the hashes */
   GPtrArray *records;
-  GPtrArray *lines; /* MrLogEntry */
+  GPtrArray *lines;        /* MrLogEntry */
+  guint n_written_records; /* at the start of those lists, and kept until they are confirmed */
+  guint n_written_lines;
+  gboolean wrote_routines; /* and none is newer */
 };
 
 static void
@@ -90,6 +93,7 @@ add_record (MrJournal *journal, const OpenStatement *open, const GError *error)
   }
   if (records->len > 0 && ((Record *) records->pdata[records->len - 1])->number == record->number)
     g_ptr_array_set_size (records, (int) records->len - 1);
+  journal->n_written_records = MIN (journal->n_written_records, records->len);
   g_ptr_array_add (records, record);
 }
 
@@ -161,6 +165,7 @@ enter_routine (MrTaskReporter *reporter, const char *source)
 
     g_hash_table_insert (journal->hashes, body, hash);
     g_hash_table_insert (journal->new_routines, hash, body);
+    journal->wrote_routines = FALSE;
     open->record.routine = hash;
   }
   if (open->record.number <= MAX_STATEMENTS)
@@ -285,7 +290,6 @@ write_routines (MrJournal *journal, MrDatabase *history, GError **error)
         history, error,
         "INSERT INTO routine VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET day = ?2 WHERE day < ?2",
         "sis", hash, mr_clock_now (journal->clock) / G_TIME_SPAN_DAY, text);
-    g_hash_table_iter_remove (&iter);
   }
   return written;
 }
@@ -301,7 +305,20 @@ mr_journal_write (MrJournal *journal, MrDatabase *history, gboolean *changed, GE
     written = write_record (journal, history, journal->records->pdata[i], error);
 
   *changed |= journal->records->len + journal->lines->len > 0;
-  g_ptr_array_set_size (journal->records, 0);
-  g_ptr_array_set_size (journal->lines, 0);
+  journal->n_written_records = journal->records->len;
+  journal->n_written_lines = journal->lines->len;
+  journal->wrote_routines = TRUE;
   return written;
+}
+
+void
+mr_journal_confirm (MrJournal *journal)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&journal->mutex);
+
+  g_ptr_array_remove_range (journal->records, 0, journal->n_written_records);
+  g_ptr_array_remove_range (journal->lines, 0, journal->n_written_lines);
+  journal->n_written_records = journal->n_written_lines = 0;
+  if (journal->wrote_routines)
+    g_hash_table_remove_all (journal->new_routines);
 }

@@ -15,7 +15,9 @@ MrJournal *mr_journal_new (gint64 attempt_id, MrCallback source, MrClock *clock,
 void mr_journal_free (MrJournal *journal);
 MrTaskReporter *mr_journal_get_reporter (MrJournal *journal);
 
-/* Writes what is new, in the open transaction of @history, and then sets @changed. Safe while the
- * worker reports. */
+/* Writes all that has not been confirmed, in the open transaction of @history, and then sets
+ * @changed. Confirming says that the transaction has committed. Both are safe while the worker
+ * reports. */
 gboolean mr_journal_write (MrJournal *journal, MrDatabase *history, gboolean *changed,
                            GError **error);
+void mr_journal_confirm (MrJournal *journal);

@@ -24,7 +24,8 @@ typedef struct {
   MrCatalog *catalog;
   MrMachine *machine;
   MrWorkers *workers;
-  GQueue jobs; /* MrJob that have not been reported as ended, oldest first */
+  GQueue jobs;               /* MrJob that have not been reported as ended, oldest first */
+  GPtrArray *ended_journals; /* MrJournal of jobs that have ended, until the history has them */
   gint64 last_revision;
   gint64 last_request;
   guint64 commits;

@@ -9,6 +9,7 @@
 #include "import/mr-file-drop.h"
 #include "model/mr-settings.h"
 #include "model/mr-worker.h"
+#include "window/mr-backups.h"
 #include "window/mr-closing.h"
 #include "window/mr-new-project.h"
 #include "window/mr-preferences.h"
@@ -158,6 +159,7 @@ show_workbench (MrWindow *self)
   self->workbench = g_object_new (MR_TYPE_WORKBENCH, NULL);
   mr_workbench_lend_actions (self->workbench, widget);
   gtk_widget_action_set_enabled (widget, "win.import", TRUE);
+  gtk_widget_action_set_enabled (widget, "win.back-up", !self->location->is_rehearsal);
   gtk_widget_action_set_enabled (widget, "win.rehearse", !self->location->is_rehearsal);
   if (!self->location->is_rehearsal && !self->opens_hidden)
     mr_settings_list_folder (MR_RECENT_PROJECTS, self->location->folder, TRUE);
@@ -439,6 +441,8 @@ mr_window_class_init (MrWindowClass *klass)
   gtk_widget_class_install_action (widget_class, "win.rehearse", NULL, activate_rehearse);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, activate_preferences);
 
+  mr_backups_install_actions (widget_class);
+
   g_type_ensure (MR_TYPE_WELCOME);
   gtk_widget_class_set_template_from_resource (widget_class, MR_TEMPLATE ("mr-window"));
   gtk_widget_class_bind_template_child (widget_class, MrWindow, stack);
@@ -451,6 +455,7 @@ mr_window_init (MrWindow *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.rehearse", FALSE);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.import", FALSE);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.back-up", FALSE);
   mr_file_drop_accept (self);
 }
 
