@@ -6,12 +6,15 @@
 #include <glib/gstdio.h>
 #include <mntent.h>
 #include <stdlib.h>
+#include <sys/xattr.h>
 
 #include "base/mr-fail.h"
 #include "base/mr-files.h"
+#include "config.h"
 #include "store/mr-database.h"
 #include "store/mr-sequences.h"
 
+#define FLATPAK_MARKER "/.flatpak-info"
 #define IDENTITY_FILE "identity"
 
 gboolean
@@ -141,8 +144,9 @@ is_inside (const char *path, const char *folder)
   return strncmp (path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
+/* @place is where the mount that holds @path is. */
 static char *
-find_mount_type (const char *path, const char *mount_table)
+find_mount_type (const char *path, const char *mount_table, char **place)
 {
   FILE *table = setmntent (mount_table, "re");
   struct mntent mount;
@@ -158,29 +162,74 @@ find_mount_type (const char *path, const char *mount_table)
       longest = strlen (mount.mnt_dir);
       g_free (type);
       type = g_strdup (mount.mnt_type);
+      g_free (*place);
+      *place = g_strdup (mount.mnt_dir);
     }
   }
   endmntent (table);
   return type;
 }
 
+/* A Flatpak's own / and /tmp take files like any folder, and vanish with the sandbox. */
+static gboolean
+is_sandbox_scratch (const char *place, const char *mount_table)
+{
+  g_autofree char *marker = NULL;
+
+  if (g_strcmp0 (place, "/") != 0 && g_strcmp0 (place, "/tmp") != 0)
+    return FALSE;
+  g_free (find_mount_type (FLATPAK_MARKER, mount_table, &marker));
+  return g_strcmp0 (marker, FLATPAK_MARKER) == 0;
+}
+
+/* The folder as it is named outside the sandbox. Older portals do not tell. */
+static char *
+find_host_path (const char *path)
+{
+  char host[PATH_MAX + 1] = { 0 };
+
+  return g_strdup (
+      getxattr (path, "user.document-portal.host-path", host, PATH_MAX) > 0 ? host : "FOLDER");
+}
+
+static gboolean
+fail_to_reach (const char *folder, GError **error)
+{
+  g_autoptr (GString) escaped = g_string_new (folder);
+
+  g_string_replace (escaped, "\\", "\\\\", 0);
+  g_string_replace (escaped, ":", "\\:", 0);
+
+  g_autofree char *quoted = g_shell_quote (escaped->str);
+  g_autofree char *command =
+      g_strdup_printf ("flatpak override --user --filesystem=%s:create " APP_ID, quoted);
+  return mr_fail (
+      error, MR_ERROR_STORE,
+      _ ("The Flatpak has no direct access to this folder, which a project needs. Keep the "
+         "project in ~/Millrace, or run this and start Millrace again: %s"),
+      command);
+}
+
 gboolean
-mr_folder_check_mount (const char *path, const char *mount_table, GError **error)
+mr_folder_check_mount (const char *project, const char *mount_table, GError **error)
 {
   static const char *const network_types[] = {
     "nfs",        "nfs4",        "cifs",      "smb3",           "smbfs",           "afs", "ceph",
     "fuse.sshfs", "fuse.rclone", "fuse.s3fs", "fuse.glusterfs", "fuse.gvfsd-fuse", NULL
   };
+  g_autofree char *folder = g_canonicalize_filename (project, NULL);
+  g_autofree char *path = g_build_filename (folder, MR_STORE_FOLDER, NULL);
   g_autofree char *real = resolve_path (path);
-  g_autofree char *type = find_mount_type (real, mount_table);
+  g_autofree char *place = NULL;
+  g_autofree char *type = find_mount_type (real, mount_table, &place);
 
-  if (g_strcmp0 (type, "fuse.portal") == 0)
-    return mr_fail (
-        error, MR_ERROR_STORE,
-        _ ("%s is reached through the document portal, where a store cannot be locked safely. Move "
-           "the project into your home folder, or give Millrace direct access with “flatpak "
-           "override --user --filesystem=FOLDER io.github.millrace.Millrace”."),
-        path);
+  if (g_strcmp0 (type, "fuse.portal") == 0) {
+    g_autofree char *host = find_host_path (folder);
+
+    return fail_to_reach (host, error);
+  }
+  if (is_sandbox_scratch (place, mount_table))
+    return fail_to_reach (folder, error);
   if (type != NULL && g_strv_contains (network_types, type))
     return mr_fail (error, MR_ERROR_STORE,
                     _ ("%s is on a network mount (%s), where a store cannot be locked safely. Move "

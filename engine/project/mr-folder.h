@@ -12,9 +12,9 @@
  * two programs that do so at once, both succeed, and @created tells which of them made it. */
 gboolean mr_folder_create_store (const char *project, gboolean *created, GError **error);
 
-/* Refuses a @path, which need not exist, on a mount where the store's locks do not work.
- * @mount_table is a file in the form of /proc/mounts. */
-gboolean mr_folder_check_mount (const char *path, const char *mount_table, GError **error);
+/* Refuses a @project, which need not exist, on a mount where the store's locks do not work or its
+ * files would not last. @mount_table is a file in the form of /proc/mounts. */
+gboolean mr_folder_check_mount (const char *project, const char *mount_table, GError **error);
 
 /* A new temporary store folder, with a copy of the store of @project unless that is NULL. */
 char *mr_folder_new_temporary (const char *project, GError **error);

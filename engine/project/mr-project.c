@@ -85,10 +85,11 @@ find_store_folder (MrProject *project, const MrProjectOptions *options, GError *
   gboolean exists = folder != NULL && mr_project_exists (folder);
   gboolean created = FALSE;
 
+  project->is_temporary = folder == NULL || options->clock != NULL;
+  if (!project->is_temporary && !mr_folder_check_mount (folder, "/proc/self/mounts", error))
+    return FALSE;
   if (folder != NULL && !exists && !options->create)
     return mr_fail (error, MR_ERROR_NOT_FOUND, _ ("There is no Millrace project in %s."), folder);
-
-  project->is_temporary = folder == NULL || options->clock != NULL;
   if (project->is_temporary) {
     project->folder = exists ? g_canonicalize_filename (folder, NULL) : NULL;
     project->store_folder = mr_folder_new_temporary (project->folder, error);
@@ -96,8 +97,7 @@ find_store_folder (MrProject *project, const MrProjectOptions *options, GError *
     project->folder = g_canonicalize_filename (folder, NULL);
 
     g_autofree char *store = g_build_filename (project->folder, MR_STORE_FOLDER, NULL);
-    if (mr_folder_check_mount (store, "/proc/self/mounts", error) &&
-        (mr_make_folders (project->folder) || mr_folder_fail_to_write (project->folder, error)) &&
+    if ((mr_make_folders (project->folder) || mr_folder_fail_to_write (project->folder, error)) &&
         (project->lease = mr_lease_share (project->folder, mr_build_mark, error)) != NULL &&
         (mr_project_exists (folder) || mr_folder_create_store (project->folder, &created, error)))
       project->store_folder = g_steal_pointer (&store);

@@ -548,6 +548,16 @@ test_mounts (void)
   g_assert_nonnull (strstr (network->message, "local disk"));
   g_assert_false (mr_folder_check_mount ("/no-doc/1f/p", table, &portal));
   g_assert_nonnull (strstr (portal->message, "flatpak override"));
+
+  g_autoptr (GError) sandbox = NULL;
+  g_assert_true (g_file_set_contents (table,
+                                      "tmpfs / tmpfs rw 0 0\ntmpfs /.flatpak-info tmpfs ro 0 0\n"
+                                      "a /no-home/Millrace ext4 rw 0 0\n",
+                                      -1, NULL));
+  g_assert_true (mr_folder_check_mount ("/no-home/Millrace/p", table, NULL));
+  g_assert_false (mr_folder_check_mount ("/no-home/9:00 run", table, &sandbox));
+  g_assert_true (g_str_has_suffix (
+      sandbox->message, "--filesystem='/no-home/9\\:00 run':create io.github.millrace.Millrace"));
 }
 
 static gpointer

@@ -48,7 +48,7 @@ open_sample() {
   "$@" &
   window=$(timeout 120 xdotool search --sync --onlyvisible --name '^Millrace$')
   sleep 2
-  xdotool windowfocus --sync "$window" key Return
+  xdotool windowfocus --sync "$window" key alt+t
   timeout 120 xdotool search --sync --name '^Sample ' >/dev/null || die 'The sample did not open.'
   await_sample "$HOME/Millrace/Sample"
   pass 'the window runs the sample'
