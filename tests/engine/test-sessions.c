@@ -99,6 +99,32 @@ test_cancel_keeps_transaction (Fixture *fixture, gconstpointer unused)
   mr_assert_rows (fixture->other, "SELECT n FROM t", "1");
 }
 
+static gpointer
+commit_soon (gpointer session)
+{
+  g_usleep (50 * G_TIME_SPAN_MILLISECOND);
+  mr_test_run (session, "COMMIT");
+  return NULL;
+}
+
+/* The MERGE is planned for an empty table, which has a row by the time it gets the lock. */
+static void
+test_merge_into_table_filled_meanwhile (Fixture *fixture, gconstpointer unused)
+{
+  const char *merge = "MERGE INTO sink USING (SELECT * FROM VALUES (1), (2), (2) v (n)) s "
+                      "ON sink.n = s.n WHEN NOT MATCHED THEN INSERT VALUES (s.n)";
+
+  mr_test_run (fixture->one, "BEGIN; INSERT INTO sink VALUES (1)");
+
+  GThread *committer = g_thread_new ("committer", commit_soon, fixture->one);
+  mr_assert_rows (fixture->other, merge, "2");
+  g_thread_join (committer);
+
+  mr_test_run (fixture->other, "TRUNCATE sink");
+  mr_assert_rows (fixture->one, merge, "3");
+  mr_assert_rows (fixture->one, merge, "0");
+}
+
 static void
 test_cached_statement_follows_catalog (Fixture *fixture, gconstpointer unused)
 {
@@ -171,6 +197,8 @@ main (int argc, char **argv)
               test_cancel_keeps_transaction, tear_down);
   g_test_add ("/sessions/cached-statement-follows-catalog", Fixture, NULL, set_up,
               test_cached_statement_follows_catalog, tear_down);
+  g_test_add ("/sessions/merge-into-table-filled-meanwhile", Fixture, NULL, set_up,
+              test_merge_into_table_filled_meanwhile, tear_down);
   g_test_add ("/sessions/concurrent-consumers", Fixture, NULL, set_up, test_concurrent_consumers,
               tear_down);
   g_test_add_func ("/sessions/result-outlives-project", test_result_outlives_project);

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Times Millrace beside whichever of its peers are on PATH: duckdb, sqlite3 and make."""
+"""Times Millrace beside a bare window, and whichever of duckdb, sqlite3 and make are on PATH."""
 
 import argparse
+import contextlib
 import pathlib
 import shutil
 import statistics
@@ -9,6 +10,7 @@ import subprocess
 import tempfile
 import time
 
+import desktop
 import graphs
 import pipeline
 from sessions import DuckDB, Millrace, SQLite
@@ -25,20 +27,26 @@ def report(work, times):
     print(f"{work:34} {ours:9.2f} ms{peers}", flush=True)
 
 
+@contextlib.contextmanager
+def scratch_folder():
+    with tempfile.TemporaryDirectory(prefix="millrace-bench-") as name:
+        yield pathlib.Path(name)
+
+
 class Bench:
     def __init__(self, options):
         self.n_batches = options.batches
+        self.app = options.build / "app/millrace"
+        self.bare_window = options.build / "tests/bench/bare-window"
         self.programs = {
-            Millrace: options.cli,
+            Millrace: options.build / "app/millrace-cli",
             DuckDB: shutil.which("duckdb"),
             SQLite: shutil.which("sqlite3"),
         }
 
     def run(self, kind, work):
-        with tempfile.TemporaryDirectory(prefix="millrace-bench-") as name:
-            folder = pathlib.Path(name)
-            with kind(self.programs[kind], folder) as session:
-                return work(session, folder)
+        with scratch_folder() as folder, kind(self.programs[kind], folder) as session:
+            return work(session, folder)
 
     def compare_pipelines(self, title, kinds, n_rows, batches, steps, random_keys=False):
         def work(session, folder):
@@ -93,11 +101,32 @@ class Bench:
             times.append((time.perf_counter() - start) * 1000)
         report("A run of SELECT 1", {Millrace.name: statistics.mean(times)})
 
+    def launch(self):
+        with scratch_folder() as folder, desktop.screen(folder) as screen:
+            project = desktop.create_project(self.programs[Millrace], folder, 10)
+            bare = desktop.time_launch([self.bare_window], *screen)
+            for work, arguments in (("the first-run page", []), ("a project", [project])):
+                ours = desktop.time_launch([self.app, *arguments], *screen)
+                report(f"Launch to {work}", {Millrace.name: ours, "a bare window": bare})
+
+    def idle(self):
+        cli = self.programs[Millrace]
+        with scratch_folder() as folder, desktop.screen(folder) as (environment, _):
+            project = desktop.create_project(cli, folder, 1000)
+            commands = {"daemon": [cli, "daemon", "--project", project], "app": [self.app, project]}
+            for name, command in commands.items():
+                megabytes, wakes = desktop.watch_idle(command, environment)
+                print(
+                    f"{'Idle with 1,000 tasks: ' + name:34} {megabytes:9.2f} MB"
+                    f"  {wakes} wake-ups in {desktop.SECONDS_OF_IDLING} s",
+                    flush=True,
+                )
+
 
 def main():
-    parts = ("start", "tasks", "bulk", "cycle", "random", "large")
+    parts = ("start", "launch", "idle", "tasks", "bulk", "cycle", "random", "large")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cli", help="the millrace-cli to time")
+    parser.add_argument("build", type=pathlib.Path, help="the build folder")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--batches", type=int, default=300, help="of each size")
     options = parser.parse_args()

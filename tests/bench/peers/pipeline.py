@@ -49,6 +49,7 @@ def measure(session, orders, batches):
         "first total": session.time(session.total),
     }
     for size, count in batches:
+        session.ask(session.tidy)
         merges, totals = [], []
         for _ in range(count):
             session.load(orders.write_batch(size))

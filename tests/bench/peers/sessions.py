@@ -8,6 +8,8 @@ import time
 class Session:
     """A subclass has a name, a command, and the SQL for each step of the pipeline."""
 
+    tidy = "SELECT 1"  # not timed, before each series of batches
+
     def __init__(self, command):
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
@@ -88,6 +90,9 @@ class DuckDB(Session):
         DELETE FROM arrivals; COMMIT"""
     total = Millrace.total
     check = Millrace.check.replace("::INT", "::BIGINT")
+
+    # Else every later MERGE would scan the deleted rows of the first load.
+    tidy = "CREATE OR REPLACE TABLE arrivals (v JSON); CHECKPOINT"
 
     def __init__(self, program, folder):
         super().__init__([program, "-batch", "-bail", "-list", "-noheader", folder / "duck.db"])
