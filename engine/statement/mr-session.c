@@ -1,5 +1,6 @@
 #include "statement/mr-calls.h"
 
+#include "base/mr-budget.h"
 #include "function/mr-named-object.h"
 #include "function/mr-task-reporter.h"
 #include "function/mr-task-service.h"
@@ -390,6 +391,7 @@ execute (MrSession *session, const MrSqlRequest *request, MrExecution *outer,
          GCancellable *cancellable, GError **error)
 {
   const MrSessionPoolOptions *shared = &session->pool->options;
+  G_GNUC_UNUSED g_auto (MrBudget) budget = mr_budget_open (MR_MAX_WORKING_MEMORY);
   g_autoptr (MrArena) arena = mr_arena_new ();
   g_autoptr (GPtrArray) notices = g_ptr_array_new_with_free_func (g_free);
 
