@@ -22,6 +22,7 @@ millrace_cli = executable(
     'cli/mr-output.c',
     'cli/mr-run-options.c',
     'cli/mr-run.c',
+    'cli/mr-serving.c',
     'cli/mr-terminal-text.c',
     'mr-locale.c',
     'mr-signals.c',

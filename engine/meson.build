@@ -16,6 +16,7 @@ subdir('assist')
 subdir('script')
 subdir('schedule')
 subdir('project')
+subdir('serve')
 
 engine_include = include_directories('.')
 

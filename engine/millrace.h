@@ -16,6 +16,7 @@
 #include "mr-result-text.h"
 #include "mr-result.h"
 #include "mr-script.h"
+#include "mr-server.h"
 #include "mr-session.h"
 #include "mr-translate.h"
 #include "mr-type.h"

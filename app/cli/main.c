@@ -123,9 +123,12 @@ run_daemon (char **arguments)
   g_auto (MrDaemonOptions) options = { 0 };
   g_autoptr (GError) error = NULL;
 
-  g_set_prgname ("millrace-cli daemon");
+  g_autofree char *name = g_strconcat ("millrace-cli ", arguments[0], NULL);
+  g_autofree char *help = g_strconcat (name, " --help", NULL);
+
+  g_set_prgname (name);
   if (!mr_daemon_options_parse (&options, arguments, &error))
-    return wrong_call (error->message, "millrace-cli daemon --help");
+    return wrong_call (error->message, help);
   return mr_daemon (&options);
 }
 
@@ -158,7 +161,7 @@ run_backup (char **arguments)
 static MrExitStatus
 dispatch (char **arguments)
 {
-  static const char *const missing_commands[] = { "serve", NULL };
+
   const char *command = arguments[0];
 
   if (command == NULL)
@@ -166,7 +169,7 @@ dispatch (char **arguments)
                        "millrace-cli --help");
   if (g_str_equal (command, "run"))
     return run (arguments);
-  if (g_str_equal (command, "daemon"))
+  if (g_str_equal (command, "daemon") || g_str_equal (command, "serve"))
     return run_daemon (arguments);
   if (g_str_equal (command, "import"))
     return run_import (arguments);
@@ -182,6 +185,7 @@ dispatch (char **arguments)
         "  millrace-cli run [--project DIR] [--format table|csv|json] [--keep-going] [--strict]\n"
         "                   [--trust] [--clock ISO-TIME] [-D NAME=VALUE]... FILE|-\n"
         "  millrace-cli daemon --project DIR [--trust]\n"
+        "  millrace-cli serve --project DIR [--trust] [--port N]\n"
         "  millrace-cli import FILE [--table NAME] [--project DIR] [--dry-run] [OPTION]...\n"
         "  millrace-cli export --project DIR --to millrace\n"
         "  millrace-cli backup --project DIR [--replace] [--trust] FILE|FOLDER\n"
@@ -192,10 +196,7 @@ dispatch (char **arguments)
         "'millrace-cli COMMAND --help' describes the options.\n"));
 
   g_autofree char *message =
-      g_strv_contains (missing_commands, command)
-          ? g_strdup_printf (_ ("The command '%s' is not supported in this version."), command)
-          : g_strdup_printf (_ ("Unknown command '%s'. To run a script: millrace-cli run FILE"),
-                             command);
+      g_strdup_printf (_ ("Unknown command '%s'. To run a script: millrace-cli run FILE"), command);
   return wrong_call (message, "millrace-cli --help");
 }
 

@@ -6,6 +6,7 @@
 
 #include "mr-attempt-log.h"
 #include "mr-diagnostic.h"
+#include "mr-serving.h"
 #include "mr-signals.h"
 
 /* Service managers and container runtimes commonly kill after ten. */
@@ -22,11 +23,24 @@ mr_daemon_options_parse (MrDaemonOptions *options, char **arguments, GError **er
       NULL },
     G_OPTION_ENTRY_NULL,
   };
+  const GOptionEntry server_entries[] = {
+    { "port", 0, 0, G_OPTION_ARG_INT, &options->port,
+      N_ ("The port to listen at, or 0 for any that is free"), "N" },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
 
+  options->serves = g_str_equal (arguments[0], "serve");
+  options->port = MR_SERVER_DEFAULT_PORT;
   g_option_context_set_summary (
-      context, _ ("Runs a project's schedules until Ctrl-C or SIGTERM, and logs each attempt."));
+      context,
+      options->serves
+          ? _ ("Serves a project to Snowflake's drivers on 127.0.0.1, and runs its schedules, "
+               "until Ctrl-C or SIGTERM.")
+          : _ ("Runs a project's schedules until Ctrl-C or SIGTERM, and logs each attempt."));
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+  if (options->serves)
+    g_option_context_add_main_entries (context, server_entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse_strv (context, &rest, error))
     return FALSE;
 
@@ -35,6 +49,8 @@ mr_daemon_options_parse (MrDaemonOptions *options, char **arguments, GError **er
                           rest[1]);
   if (options->project == NULL || options->project[0] == '\0')
     return mr_wrong_call (error, _ ("Name the project with --project DIR."));
+  if (options->port < 0 || options->port > G_MAXUINT16)
+    return mr_wrong_call (error, _ ("A port is a number from 0 to 65535."));
   return TRUE;
 }
 
@@ -74,7 +90,7 @@ explain_refusal (const MrDaemonOptions *options, const GError *error)
 }
 
 static void
-serve (MrProject *project, const gboolean *is_stopping)
+wait_for_signal (MrProject *project, const gboolean *is_stopping)
 {
   MrDuty announced = MR_DUTY_UNKNOWN;
 
@@ -133,7 +149,17 @@ mr_daemon (const MrDaemonOptions *options)
     return MR_EXIT_WRONG_CALL;
   }
 
-  serve (project, &is_stopping);
+  MrServing *serving = NULL;
+  if (options->serves &&
+      (serving = mr_serving_start (project, (guint16) options->port, &error)) == NULL) {
+    mr_complain (error->message);
+    if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
+      mr_complain (_ ("Choose another port with --port N."));
+    return MR_EXIT_WRONG_CALL;
+  }
+
+  wait_for_signal (project, &is_stopping);
+  g_clear_pointer (&serving, mr_serving_stop);
   let_attempts_end (project);
   return MR_EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* millrace-cli daemon. */
+/* millrace-cli daemon, and serve, which is a daemon that drivers can connect to. */
 
 #pragma once
 
@@ -7,9 +7,12 @@
 typedef struct {
   char *project;
   gboolean trust;
+  gboolean serves;
+  int port;
 } MrDaemonOptions;
 
-/* @arguments start with the word "daemon". Prints the help and exits if they ask for it. */
+/* @arguments start with the word "daemon" or "serve". Prints the help and exits if they ask for it.
+ */
 gboolean mr_daemon_options_parse (MrDaemonOptions *options, char **arguments, GError **error);
 void mr_daemon_options_clear (MrDaemonOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MrDaemonOptions, mr_daemon_options_clear)

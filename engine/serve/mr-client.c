@@ -1,0 +1,126 @@
+#include "serve/mr-client.h"
+
+#include "statement/mr-session-private.h"
+
+struct MrClient {
+  MrSession *session;
+  MrLedger *ledger;
+  GThreadPool *runner;
+
+  GMutex mutex;   /* for the rest */
+  GQueue pending; /* MrTicket */
+  gboolean is_closed;
+  gboolean holds_write_lock;
+  gint64 active_at;
+};
+
+typedef struct {
+  MrTicket *ticket;
+  MrValue request;
+  MrArena *arena; /* holds the job too */
+} Job;
+
+static void
+run_job (gpointer data, gpointer user_data)
+{
+  Job *job = data;
+  MrClient *client = user_data;
+  g_autoptr (MrTicket) ticket = job->ticket;
+
+  ticket->has_started = TRUE;
+  mr_client_session_run (client->session, &job->request, ticket);
+  mr_arena_free (job->arena);
+
+  g_mutex_lock (&client->mutex);
+  g_queue_remove (&client->pending, ticket);
+  client->holds_write_lock = mr_connection_is_writing (client->session->backend->connection);
+  client->active_at = g_get_monotonic_time ();
+  g_mutex_unlock (&client->mutex);
+  mr_ledger_end (client->ledger, ticket);
+}
+
+MrClient *
+mr_client_new (MrSession *session, MrLedger *ledger)
+{
+  MrClient *client = g_atomic_rc_box_new0 (MrClient);
+
+  client->session = session;
+  client->ledger = ledger;
+  client->runner = g_thread_pool_new (run_job, client, 1, FALSE, NULL);
+  client->active_at = g_get_monotonic_time ();
+  g_mutex_init (&client->mutex);
+  return client;
+}
+
+MrClient *
+mr_client_ref (MrClient *client)
+{
+  return g_atomic_rc_box_acquire (client);
+}
+
+static void
+clear_client (MrClient *client)
+{
+  g_mutex_clear (&client->mutex);
+}
+
+void
+mr_client_unref (MrClient *client)
+{
+  g_atomic_rc_box_release_full (client, (GDestroyNotify) clear_client);
+}
+
+MrTicket *
+mr_client_submit (MrClient *client, const MrValue *request, MrArena *arena, const char *request_id)
+{
+  g_autoptr (MrArena) owned = arena;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&client->mutex);
+
+  if (client->is_closed)
+    return NULL;
+
+  g_autoptr (MrTicket) ticket = mr_ticket_new (mr_session_new_stamp (client->session), request_id);
+  MrTicket *earlier = mr_ledger_add (client->ledger, ticket);
+  if (earlier != NULL)
+    return earlier;
+
+  Job job = { mr_ticket_ref (ticket), *request, g_steal_pointer (&owned) };
+  g_queue_push_tail (&client->pending, ticket);
+  g_thread_pool_push (client->runner, mr_arena_memdup (arena, &job, sizeof job), NULL);
+  return g_steal_pointer (&ticket);
+}
+
+void
+mr_client_touch (MrClient *client)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&client->mutex);
+
+  client->active_at = g_get_monotonic_time ();
+}
+
+GTimeSpan
+mr_client_get_idle_time (MrClient *client, gint64 now, gboolean *holds_write_lock)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&client->mutex);
+
+  *holds_write_lock = client->holds_write_lock;
+  return client->pending.length > 0 ? 0 : now - client->active_at;
+}
+
+void
+mr_client_interrupt (MrClient *client)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&client->mutex);
+
+  client->is_closed = TRUE;
+  for (const GList *link = client->pending.tail; link != NULL; link = link->prev)
+    g_cancellable_cancel (((MrTicket *) link->data)->cancellable);
+}
+
+void
+mr_client_close (MrClient *client)
+{
+  mr_client_interrupt (client);
+  g_thread_pool_free (client->runner, FALSE, TRUE);
+  mr_session_free (client->session);
+}
