@@ -3,8 +3,8 @@
 #include "catalog/mr-kinds.h"
 #include "catalog/mr-retention.h"
 #include "function/mr-function-private.h"
-#include "function/mr-task-private.h"
 #include "function/mr-named-object.h"
+#include "function/mr-task-private.h"
 
 static gboolean
 give_commit (MrCall *call, MrEnv *env, const MrObject *table, gint64 stream_id, MrValue *result,
