@@ -33,6 +33,7 @@
     <file>ui/mr-flags.ui</file>
     <file>ui/mr-graph-view.ui</file>
     <file>ui/mr-history-view.ui</file>
+    <file>ui/mr-export-dialog.ui</file>
     <file>ui/mr-import-dialog.ui</file>
     <file>ui/mr-import-form.ui</file>
     <file>ui/mr-inspector.ui</file>

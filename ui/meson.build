@@ -116,6 +116,7 @@ ui_sources = files(
   'window/mr-command-bar.c',
   'window/mr-drift-bar.c',
   'window/mr-drift-dialog.c',
+  'window/mr-export-dialog.c',
   'window/mr-new-project.c',
   'window/mr-parameter-form.c',
   'window/mr-preferences.c',

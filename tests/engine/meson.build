@@ -26,6 +26,7 @@ engine_tests = [
   'sessions',
   'summaries',
   'sweeper',
+  'targets',
   'ticks',
   'variant',
   'wal',

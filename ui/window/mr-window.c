@@ -11,6 +11,7 @@
 #include "model/mr-worker.h"
 #include "window/mr-backups.h"
 #include "window/mr-closing.h"
+#include "window/mr-export-dialog.h"
 #include "window/mr-new-project.h"
 #include "window/mr-preferences.h"
 #include "window/mr-welcome.h"
@@ -159,6 +160,7 @@ show_workbench (MrWindow *self)
   self->workbench = g_object_new (MR_TYPE_WORKBENCH, NULL);
   mr_workbench_lend_actions (self->workbench, widget);
   gtk_widget_action_set_enabled (widget, "win.import", TRUE);
+  gtk_widget_action_set_enabled (widget, "win.export", TRUE);
   gtk_widget_action_set_enabled (widget, "win.back-up", !self->location->is_rehearsal);
   gtk_widget_action_set_enabled (widget, "win.rehearse", !self->location->is_rehearsal);
   if (!self->location->is_rehearsal && !self->opens_hidden)
@@ -401,6 +403,12 @@ activate_import (GtkWidget *self, const char *name, GVariant *parameter)
 }
 
 static void
+activate_export (GtkWidget *self, const char *name, GVariant *parameter)
+{
+  mr_export_dialog_show (GTK_WIDGET (MR_WINDOW (self)->workbench), MR_WINDOW (self)->workspace);
+}
+
+static void
 activate_preferences (GtkWidget *self, const char *name, GVariant *parameter)
 {
   mr_preferences_show (GTK_WINDOW (self), MR_WINDOW (self)->workspace);
@@ -438,6 +446,7 @@ mr_window_class_init (MrWindowClass *klass)
   gtk_widget_class_install_action (widget_class, "win.sample", "s", activate_sample);
 
   gtk_widget_class_install_action (widget_class, "win.import", NULL, activate_import);
+  gtk_widget_class_install_action (widget_class, "win.export", NULL, activate_export);
   gtk_widget_class_install_action (widget_class, "win.rehearse", NULL, activate_rehearse);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, activate_preferences);
 
@@ -455,6 +464,7 @@ mr_window_init (MrWindow *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.rehearse", FALSE);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.import", FALSE);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.export", FALSE);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.back-up", FALSE);
   mr_file_drop_accept (self);
 }
