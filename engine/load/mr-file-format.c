@@ -97,7 +97,31 @@ read_compression (MrOptions *options, MrFileFormat *format, MrArena *arena, GErr
   return mr_unsupported (error, MR_NO_SPAN, mr_arena_printf (arena, "COMPRESSION = %s", name));
 }
 
-/* Snowflake's names have no punctuation, and some of iconv's need it. */
+/* Snowflake's names have no punctuation, and iconv's do. */
+static const char *
+name_for_iconv (const char *name, MrArena *arena)
+{
+  static const char *const prefixes[][2] = {
+    { "EUC", "EUC-" },   { "ISO2022", "ISO-2022-" }, { "ISO8859", "ISO-8859-" },
+    { "KOI8", "KOI8-" }, { "SHIFTJIS", "SJIS" },     { "UTF", "UTF-" },
+    { "WINDOWS", "CP" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (g_str_has_prefix (name, prefixes[i][0]))
+      return mr_arena_printf (arena, "%s%s", prefixes[i][1], name + strlen (prefixes[i][0]));
+  return name;
+}
+
+/* Not by making a GCharsetConverter, whose failure crashes GNU libiconv. */
+static gboolean
+is_known_charset (const char *charset)
+{
+  g_autofree char *nothing = g_convert ("", 0, "UTF-8", charset, NULL, NULL, NULL);
+
+  return *charset != '\0' && nothing != NULL;
+}
+
 static gboolean
 read_encoding (MrOptions *options, MrFileFormat *format, MrArena *arena, GError **error)
 {
@@ -111,14 +135,8 @@ read_encoding (MrOptions *options, MrFileFormat *format, MrArena *arena, GError 
   if (g_str_equal (name, "UTF8"))
     return TRUE;
 
-  format->charset = g_str_has_prefix (name, "WINDOWS")
-                        ? mr_arena_printf (arena, "CP%s", name + strlen ("WINDOWS"))
-                    : g_str_equal (name, "SHIFTJIS") ? "SJIS"
-                                                     : name;
-
-  g_autoptr (GCharsetConverter) converter =
-      size > 0 ? g_charset_converter_new ("UTF-8", format->charset, NULL) : NULL;
-  return converter != NULL ||
+  format->charset = name_for_iconv (name, arena);
+  return is_known_charset (format->charset) ||
          mr_fail (error, MR_ERROR_INVALID_PROPERTY, _ ("Invalid value [%s] for %s: it takes %s."),
                   written, "ENCODING",
                   _ ("a character set such as UTF8, WINDOWS1252, ISO88591 or UTF16"));

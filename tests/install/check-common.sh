@@ -8,9 +8,9 @@ pass() {
   echo "ok: $*"
 }
 
-# last_line PROJECT SQL: the last line of the results as CSV.
+# last_line PROJECT SQL [OPTION]: the last line of the results as CSV.
 last_line() {
-  cli run --project "$1" --format csv - <<<"$2" | tail -n 1 | tr -d '\r'
+  cli run --project "$1" --format csv "${@:3}" - <<<"$2" | tail -n 1 | tr -d '\r'
 }
 
 # Waits until the sample's pipeline, which another process runs in the given project, has totals.
