@@ -58,7 +58,7 @@ isolate (void)
     { "GIO_USE_VFS", "local" },
     { "GSETTINGS_BACKEND", "memory" },
     { "GSK_RENDERER", "cairo" },
-    { "GTK_A11Y", "none" },
+
     { "GTK_IM_MODULE", "gtk-im-context-simple" },
     { "ADW_DISABLE_PORTAL", "1" },
     { "LC_ALL", "C.UTF-8" },
@@ -80,16 +80,12 @@ keep_polling (gpointer unused)
   return G_SOURCE_CONTINUE;
 }
 
-void
-harness_start (void)
-{
-  harness_start_on_bus ("disabled:");
-}
-
-void
-harness_start_on_bus (const char *address)
+static void
+start (const char *address, const char *accessibility)
 {
   g_autoptr (GError) error = NULL;
+
+  g_setenv ("GTK_A11Y", accessibility, TRUE);
 
   g_setenv ("DBUS_SESSION_BUS_ADDRESS", address, TRUE);
   isolate ();
@@ -103,6 +99,51 @@ harness_start_on_bus (const char *address)
   g_assert_no_error (error);
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
   g_timeout_add (POLL_MILLISECONDS, keep_polling, NULL);
+}
+
+void
+harness_start (void)
+{
+  start ("disabled:", "none");
+}
+
+void
+harness_start_on_bus (const char *address)
+{
+  start (address, "none");
+}
+
+void
+harness_start_with_screen_reader (const char *address)
+{
+  g_setenv ("AT_SPI_BUS_ADDRESS", address, TRUE);
+  start (address, "atspi");
+}
+
+static void
+on_name_acquired (GDBusConnection *connection, const char *name, gpointer is_owner)
+{
+  *(gboolean *) is_owner = TRUE;
+}
+
+GDBusConnection *
+harness_serve (const char *address, const char *name, const char *path, const char *xml,
+               GDBusInterfaceMethodCallFunc answer)
+{
+  g_autoptr (GDBusNodeInfo) node = g_dbus_node_info_new_for_xml (xml, NULL);
+  GDBusConnection *connection =
+      g_dbus_connection_new_for_address_sync (address,
+                                              G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
+                                                  G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
+                                              NULL, NULL, NULL);
+  static gboolean is_owner;
+
+  g_dbus_connection_register_object (connection, path, node->interfaces[0],
+                                     &(GDBusInterfaceVTable){ answer }, NULL, NULL, NULL);
+  g_bus_own_name_on_connection (connection, name, G_BUS_NAME_OWNER_FLAGS_NONE, on_name_acquired,
+                                NULL, &is_owner, NULL);
+  WAIT_UNTIL (is_owner);
+  return connection;
 }
 
 static int
@@ -192,6 +233,21 @@ harness_await (gpointer root, GType type, const char *text)
   return harness_find (root, type, text);
 }
 
+static gboolean
+has_tooltip (GtkWidget *widget, GType type, const char *start)
+{
+  const char *tooltip = gtk_widget_get_tooltip_text (widget);
+
+  return tooltip != NULL && g_str_has_prefix (tooltip, start) && gtk_widget_is_sensitive (widget);
+}
+
+gpointer
+harness_await_tool (gpointer root, const char *tooltip)
+{
+  WAIT_UNTIL (search (root, has_tooltip, G_TYPE_NONE, tooltip) != NULL);
+  return search (root, has_tooltip, G_TYPE_NONE, tooltip);
+}
+
 static gpointer
 search_windows (Match match, GType type, const char *text)
 {
@@ -203,11 +259,17 @@ search_windows (Match match, GType type, const char *text)
   return found;
 }
 
+gpointer
+harness_await_window (GType type, const char *text)
+{
+  WAIT_UNTIL (search_windows (has_type_and_text, type, text) != NULL);
+  return search_windows (has_type_and_text, type, text);
+}
+
 GtkWindow *
 harness_await_dialog (const char *text)
 {
-  WAIT_UNTIL (search_windows (has_type_and_text, ADW_TYPE_MESSAGE_DIALOG, text) != NULL);
-  return search_windows (has_type_and_text, ADW_TYPE_MESSAGE_DIALOG, text);
+  return harness_await_window (ADW_TYPE_MESSAGE_DIALOG, text);
 }
 
 void
@@ -238,15 +300,23 @@ harness_wait_until_idle (void)
 }
 
 static void
+on_exited (GObject *process, GAsyncResult *result, gpointer has_exited)
+{
+  g_assert_true (g_subprocess_wait_check_finish (G_SUBPROCESS (process), result, NULL));
+  *(gboolean *) has_exited = TRUE;
+}
+
+static void
 xdotool (const char *const *arguments)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GSubprocess) process = g_subprocess_newv (arguments, G_SUBPROCESS_FLAGS_NONE, &error);
 
+  gboolean has_exited = FALSE;
+
   g_assert_no_error (error);
-  WAIT_UNTIL (g_subprocess_get_identifier (process) == NULL);
-  g_subprocess_wait_check (process, NULL, &error);
-  g_assert_no_error (error);
+  g_subprocess_wait_check_async (process, NULL, on_exited, &has_exited);
+  WAIT_UNTIL (has_exited);
 }
 
 static gboolean
@@ -480,4 +550,13 @@ harness_find_attempt (MrWindow *window, const char *task, MrAttemptState state, 
       return attempt;
   }
   return NULL;
+}
+
+gboolean
+harness_buffer_holds (GtkTextBuffer *buffer, const char *expected)
+{
+  g_autofree char *text = NULL;
+
+  g_object_get (buffer, "text", &text, NULL);
+  return g_str_equal (text, expected);
 }

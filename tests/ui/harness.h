@@ -11,6 +11,13 @@ void harness_stop (void);
 /* In place of harness_start(), which leaves the app without a session bus. */
 void harness_start_on_bus (const char *address);
 
+/* Likewise, but the app shows its widgets to screen readers on that bus. */
+void harness_start_with_screen_reader (const char *address);
+
+/* Stands in for a service of the desktop, whose one interface @xml describes. */
+GDBusConnection *harness_serve (const char *address, const char *name, const char *path,
+                                const char *xml, GDBusInterfaceMethodCallFunc answer);
+
 /* Runs the main loop until @condition holds. Only a hang reaches the deadline. */
 #define WAIT_UNTIL(condition)                                                                      \
   do {                                                                                             \
@@ -45,7 +52,11 @@ gboolean harness_shows (gpointer root, const char *text);
 /* The same, but it waits for one. */
 gpointer harness_await (gpointer root, GType type, const char *text);
 
-/* Waits for the dialog that shows @text. */
+/* Waits for a sensitive widget whose tooltip starts with @tooltip. */
+gpointer harness_await_tool (gpointer root, const char *tooltip);
+
+/* Waits for a window of @type, or the dialog, that shows @text. */
+gpointer harness_await_window (GType type, const char *text);
 GtkWindow *harness_await_dialog (const char *text);
 
 /* Real pointer and key events, by xdotool. A button is found by its whole label. */
@@ -63,6 +74,7 @@ void harness_press (const char *keys);
 void harness_type (const char *text);
 
 MrWorksheet *harness_get_worksheet (MrWindow *window);
+gboolean harness_buffer_holds (GtkTextBuffer *buffer, const char *expected);
 
 /* Replaces the current worksheet's text, presses the keys for Run All, and waits for the end. */
 void harness_run_sql (MrWindow *window, const char *sql);

@@ -43,24 +43,6 @@ on_desktop_call (GDBusConnection *connection, const char *sender, const char *pa
                                          is_new ? g_variant_new ("(u)", NOTICE_ID) : NULL);
 }
 
-static void
-start_desktop (const char *address)
-{
-  static const GDBusInterfaceVTable vtable = { on_desktop_call };
-  g_autoptr (GDBusNodeInfo) node = g_dbus_node_info_new_for_xml (desktop_interface, NULL);
-
-  notices = g_string_new (NULL);
-  desktop =
-      g_dbus_connection_new_for_address_sync (address,
-                                              G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
-                                                  G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
-                                              NULL, NULL, NULL);
-  g_dbus_connection_register_object (desktop, DESKTOP_PATH, node->interfaces[0], &vtable, NULL,
-                                     NULL, NULL);
-  g_bus_own_name_on_connection (desktop, DESKTOP_NAME, G_BUS_NAME_OWNER_FLAGS_NONE, NULL, NULL,
-                                NULL, NULL);
-}
-
 /* Through an opening of its own, as the command line or a daemon would. */
 static void
 run_elsewhere (const char *name, const char *sql)
@@ -192,7 +174,9 @@ main (int argc, char **argv)
   bus = g_test_dbus_new (G_TEST_DBUS_NONE);
   g_test_dbus_up (bus);
   harness_start_on_bus (g_test_dbus_get_bus_address (bus));
-  start_desktop (g_test_dbus_get_bus_address (bus));
+  notices = g_string_new (NULL);
+  desktop = harness_serve (g_test_dbus_get_bus_address (bus), DESKTOP_NAME, DESKTOP_PATH,
+                           desktop_interface, on_desktop_call);
   g_test_add_func ("/alerts/auto-suspension", test_auto_suspension);
   g_test_add_func ("/alerts/ageing-stream", test_ageing_stream);
   g_test_add_func ("/alerts/absence", test_absence);

@@ -113,17 +113,6 @@ open_section (const char *title)
   WAIT_UNTIL (adw_expander_row_get_expanded (section));
 }
 
-static GtkWidget *
-find_tool (GtkWidget *widget, const char *tooltip)
-{
-  GtkWidget *found = g_strcmp0 (gtk_widget_get_tooltip_text (widget), tooltip) == 0 ? widget : NULL;
-
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && found == NULL;
-       child = gtk_widget_get_next_sibling (child))
-    found = find_tool (child, tooltip);
-  return found;
-}
-
 static MrField *
 find_field (GtkWidget *widget, const char *setting)
 {
@@ -343,7 +332,7 @@ test_schedule (void)
 static MrField *
 open_tab (void)
 {
-  harness_click (find_tool (inspector, "Open Definition"));
+  harness_click (harness_await_tool (inspector, "Open Definition"));
 
   MrField *field =
       harness_await (harness_await (window, MR_TYPE_DEFINITION_TAB, NULL), MR_TYPE_SQL_FIELD, NULL);
@@ -449,7 +438,7 @@ test_relations (void)
                         "INSERT INTO l VALUES (1), (2); CREATE VIEW v AS SELECT 1 n FROM s;"
                         "CREATE TASK t AS SELECT * FROM v");
   inspect ("T");
-  harness_click (find_tool (GTK_WIDGET (window), "Show Data Flow"));
+  harness_click (harness_await_tool (window, "Show Data Flow"));
   harness_await (window, MR_TYPE_DATA_CARD, NULL);
 
   inspect_relation ("TABLE MAIN.PUBLIC.L");
@@ -472,6 +461,22 @@ test_relations (void)
   harness_press ("ctrl+z");
   WAIT_UNTIL (field_has (tab, "FROM s;") && is_settled (tab));
   mr_assert_rows (session, "SELECT * FROM v", "1, 1");
+  harness_press ("ctrl+w");
+
+  inspect_relation ("TABLE MAIN.PUBLIC.L");
+  harness_await (inspector, GTK_TYPE_LABEL, "It holds 2 rows.");
+  tab = open_tab ();
+  MR_FIELD_GET_CLASS (tab)->set_text (tab, "CREATE OR ALTER TABLE MAIN.PUBLIC.L (n INT)", FALSE);
+  harness_press ("ctrl+End");
+  harness_type (";");
+  harness_press ("ctrl+Return");
+  harness_await (tab, GTK_TYPE_LABEL, "lacks column TOTAL, which holds values");
+  harness_press ("Left");
+  harness_press ("Left");
+  harness_type (", total NUMBER(5,2) ");
+  harness_press ("ctrl+Return");
+  WAIT_UNTIL (field_has (tab, "N NUMBER(38,0)") && is_settled (tab));
+  mr_assert_rows (session, "SELECT SUM(total), MAX(n) FROM l", "3.00 NULL");
   close_project ();
 }
 

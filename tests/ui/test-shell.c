@@ -30,24 +30,6 @@ answers (MrWindow *window, const char *sql, const char *expected)
   return g_str_equal (answer, expected);
 }
 
-static gpointer
-find_window (GType type, const char *text)
-{
-  g_autoptr (GList) windows = gtk_window_list_toplevels ();
-
-  for (GList *link = windows; link != NULL; link = link->next)
-    if (harness_find (link->data, type, text) == link->data)
-      return link->data;
-  return NULL;
-}
-
-static gpointer
-await_window (GType type, const char *text)
-{
-  WAIT_UNTIL (find_window (type, text) != NULL);
-  return find_window (type, text);
-}
-
 static void
 test_catalog (void)
 {
@@ -128,7 +110,7 @@ rehearse (MrWindow *window)
 {
   harness_click_button (window, "Rehearse");
 
-  MrWindow *rehearsal = await_window (MR_TYPE_WINDOW, "Rehearsal of");
+  MrWindow *rehearsal = harness_await_window (MR_TYPE_WINDOW, "Rehearsal of");
   harness_click (harness_get_worksheet (rehearsal));
   return rehearsal;
 }
@@ -198,7 +180,7 @@ open_preferences (const char *page)
 {
   harness_press ("ctrl+comma");
 
-  MrPreferences *preferences = await_window (MR_TYPE_PREFERENCES, NULL);
+  MrPreferences *preferences = harness_await_window (MR_TYPE_PREFERENCES, NULL);
   harness_click_button (preferences, page);
   return preferences;
 }
@@ -385,9 +367,9 @@ test_keys (void)
   g_assert_cmpint (height, <=, 600);
 
   harness_press ("ctrl+question");
-  gtk_window_close (await_window (GTK_TYPE_SHORTCUTS_WINDOW, "Next or previous pane"));
+  gtk_window_close (harness_await_window (GTK_TYPE_SHORTCUTS_WINDOW, "Next or previous pane"));
   gtk_widget_activate_action (GTK_WIDGET (window), "app.about", NULL);
-  gtk_window_close (await_window (ADW_TYPE_ABOUT_WINDOW, "Millrace"));
+  gtk_window_close (harness_await_window (ADW_TYPE_ABOUT_WINDOW, "Millrace"));
   harness_close_window (window);
 }
 

@@ -79,9 +79,12 @@ show_statement (GtkWidget *widget, gpointer outcome)
   g_autofree char *masked =
       mr_mask_secrets (statement->text, MIN (statement->size, MAX_MESSAGE_CHARS));
   g_autofree char *sql = mr_format_excerpt (masked, MAX_STATEMENT_CHARS);
+  MrStatus status = mr_status_of_state (mr_outcome_get_state (outcome));
+  g_autofree char *label = g_strjoin ("\n", sql, mr_status_get_word (status), NULL);
 
-  mr_status_show (mr_status_of_state (mr_outcome_get_state (outcome)), row->icon, NULL);
+  mr_status_show (status, row->icon, NULL);
   gtk_inscription_set_text (row->sql, sql);
+  mr_live_list_label_row (widget, label);
 }
 
 static void
