@@ -1,5 +1,7 @@
 #include "store/mr-database.h"
 
+#include <errno.h>
+
 #include "base/mr-fail.h"
 #include "store/mr-store-memory.h"
 #include "store/mr-wal-file.h"
@@ -238,12 +240,16 @@ is_compiler_limit (const char *message)
 gboolean
 mr_database_fail (MrDatabase *database, GError **error)
 {
+  /* SQLite takes only a failed write for a full disk, and keeps no cause for a failed commit. */
+  gboolean is_full = (errno == ENOSPC || errno == EDQUOT) &&
+                     (sqlite3_errcode (database->handle) == SQLITE_IOERR ||
+                      sqlite3_errcode (database->handle) == SQLITE_CANTOPEN);
   const char *message = sqlite3_errmsg (database->handle);
   int system_error = sqlite3_system_errno (database->handle);
 
   g_debug ("%s: %s", database->path, message);
 
-  switch (sqlite3_errcode (database->handle)) {
+  switch (is_full ? SQLITE_FULL : sqlite3_errcode (database->handle)) {
   case SQLITE_INTERRUPT:
     return mr_fail (error, MR_ERROR_CANCELLED, _ ("SQL execution canceled."));
   case SQLITE_FULL:

@@ -4,7 +4,10 @@
  *
  * Before 3.51.3, a checkpoint that misses another connection starting the log over marks new
  * commits as copied, which loses them (sqlite.org/wal.html, "The WAL-Reset Bug"). Such a checkpoint
- * is refused its lock here. */
+ * is refused its lock here.
+ *
+ * A commit that fails once it has been written, as when its sync does, stays in the log, where the
+ * recovery after a crash would find it. It is erased here. */
 
 #include "store/mr-wal-file.h"
 
@@ -22,6 +25,8 @@
 #define COPY_LOCK_SLOT 3
 #define INDEX_REGION_SIZE 32768
 #define SALT_OFFSET 32
+#define N_FRAMES_OFFSET 16
+#define LOG_HEADER_SIZE 32
 
 /* Lies behind the lower layer's part of a database's or a log's sqlite3_file. */
 typedef struct {
@@ -33,6 +38,8 @@ typedef struct {
   int batch_size;
   gint64 batch_offset;
   gint64 transaction_offset;
+  gint64 commit_offset; /* of the frame that ends the transaction, or 0 */
+  gint64 frame_size;
   gboolean next_write_commits;
   gboolean has_failed;
   gint64 known_size; /* another connection may have changed it since */
@@ -112,6 +119,10 @@ write_log (sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset
   memcpy (log->batch + log->batch_size, bytes, (gsize) size);
   log->batch_size += size;
   log->next_write_commits = is_commit_header (bytes, size);
+  if (commits && size > FRAME_HEADER_SIZE && log->commit_offset == 0) {
+    log->commit_offset = offset - FRAME_HEADER_SIZE;
+    log->frame_size = FRAME_HEADER_SIZE + size;
+  }
 
   /* Other connections may read a commit next, whether or not it is synced. */
   if (commits && (status = flush (file)) == SQLITE_OK &&
@@ -155,6 +166,32 @@ truncate_log (sqlite3_file *file, sqlite3_int64 size)
   return status == SQLITE_OK ? get_layer (file)->lower->xTruncate (file, size) : status;
 }
 
+static volatile void *
+map_index (sqlite3_file *file)
+{
+  volatile void *index = NULL;
+
+  get_layer (file)->lower->xShmMap (file, 0, INDEX_REGION_SIZE, FALSE, &index);
+  return index;
+}
+
+/* A commit has succeeded if the index counts its frames. A full disk may refuse the zeros. */
+static void
+erase_failed_commit (sqlite3_file *file)
+{
+  static const guint8 zeros[FRAME_HEADER_SIZE];
+  const Layer *log = get_layer (file);
+  volatile guint32 *index = log->commit_offset != 0 ? map_index (log->partner) : NULL;
+
+  if (index == NULL ||
+      log->commit_offset <
+          LOG_HEADER_SIZE + index[N_FRAMES_OFFSET / sizeof (guint32)] * log->frame_size)
+    return;
+  if (log->lower->xWrite (file, zeros, sizeof zeros, log->commit_offset) != SQLITE_OK)
+    log->lower->xTruncate (file, log->commit_offset);
+  log->lower->xSync (file, SQLITE_SYNC_NORMAL);
+}
+
 /* Once the lock has gone, a late write could land on another connection's commit. */
 static void
 end_transaction (sqlite3_file *file)
@@ -163,8 +200,9 @@ end_transaction (sqlite3_file *file)
 
   if (!log->has_failed)
     flush (file);
+  erase_failed_commit (file);
   g_clear_pointer (&log->batch, g_free);
-  log->batch_size = 0;
+  log->commit_offset = log->batch_size = 0;
   log->next_write_commits = log->has_failed = FALSE;
 }
 
@@ -181,10 +219,9 @@ close_log (sqlite3_file *file)
 static guint64
 read_salt (sqlite3_file *file)
 {
-  volatile void *index = NULL;
+  volatile guint64 *index = map_index (file);
 
-  get_layer (file)->lower->xShmMap (file, 0, INDEX_REGION_SIZE, FALSE, &index);
-  return index != NULL ? ((volatile guint64 *) index)[SALT_OFFSET / sizeof (guint64)] : 0;
+  return index != NULL ? index[SALT_OFFSET / sizeof (guint64)] : 0;
 }
 
 static int

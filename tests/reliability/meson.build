@@ -11,7 +11,11 @@ reliability_library = static_library(
 )
 
 foreach name, sources : {
+  'backup': [],
   'crashes': [],
+  'disk': ['faulty-disk.c'],
+  'races': [],
+  'soak': [],
 }
   test(
     name,
@@ -30,3 +34,10 @@ foreach name, sources : {
     timeout: 300,
   )
 endforeach
+
+shared_module(
+  'tsan-glib',
+  'tsan-glib.c',
+  dependencies: gio_dep.partial_dependency(compile_args: true),
+  override_options: ['b_sanitize=none'],
+)

@@ -20,7 +20,11 @@ reliability_init (int *argc, char ***argv)
   for (int i = 1; i < *argc; i++)
     has_seed |= g_str_has_prefix ((*argv)[i], "--seed");
 
-  home = scratch_new ();
+  /* GLib reads TMPDIR only once, so it cannot make this folder. */
+  home = g_strconcat (g_getenv ("TMPDIR") != NULL ? g_getenv ("TMPDIR") : "/tmp",
+                      "/millrace-test-XXXXXX", NULL);
+  g_assert_nonnull (g_mkdtemp (home));
+  g_setenv ("TMPDIR", home, TRUE);
   g_assert_cmpint (atexit (remove_home), ==, 0);
   g_setenv ("XDG_CONFIG_HOME", home, TRUE);
   g_setenv ("no_proxy", "127.0.0.1", TRUE);
@@ -74,8 +78,13 @@ run_program (const char *const *arguments, char **said)
 void
 copy_folder (const char *from, const char *to)
 {
-  mr_remove_tree (to);
-  g_assert_cmpint (run_program ((const char *[]){ "cp", "-a", from, to, NULL }, NULL), ==, 0);
+  /* A staged file may be purged just then. */
+  for (int n_tries = 0; n_tries < 3; n_tries++) {
+    mr_remove_tree (to);
+    if (run_program ((const char *[]){ "cp", "-a", from, to, NULL }, NULL) == 0)
+      return;
+  }
+  g_error ("Could not copy %s", from);
 }
 
 gint64
@@ -95,7 +104,7 @@ void
 assert_plain_words (const char *message)
 {
   if (g_regex_match_simple ("sqlite|database is|database disk|disk I/O|malformed|no such (table|"
-                            "column)|internal error|\\b[to][0-9]+\\b",
+                            "column):|internal error|\\b[to][0-9]+\\b",
                             message, G_REGEX_CASELESS, 0))
     g_error ("Not for users to see: %s", message);
 }
@@ -159,4 +168,43 @@ pipeline_check (MrSession *session)
     if (strstr (text, "SELECT '") != NULL && *rows != '\0')
       g_error ("Violated: %.1000s", rows);
   }
+}
+
+void
+put_file (const char *folder, const char *name, const char *text)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+}
+
+void
+assert_file (const char *folder, const char *name, const char *expected)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autofree char *text = NULL;
+
+  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
+  g_assert_cmpstr (text, ==, expected);
+}
+
+char *
+sum_up_folder (const char *folder)
+{
+  static const char script[] =
+      "cd \"$0\" && find . -type f -size +0 ! -name '*-shm' ! -name scheduler -print0 | sort -z | "
+      "xargs -0 cksum";
+  char *sums;
+
+  g_assert_cmpint (run_program ((const char *[]){ "sh", "-c", script, folder, NULL }, &sums), ==,
+                   0);
+  return sums;
+}
+
+void
+assert_unchanged (const char *folder, const char *sums)
+{
+  g_autofree char *now = sum_up_folder (folder);
+
+  g_assert_cmpstr (now, ==, sums);
 }

@@ -4,8 +4,8 @@
 
 #include "mr-test-sql.h"
 
-/* g_test_init(), with a scratch home. With `-m thorough` a test takes its long form. The seed is
- * fixed unless --seed gives one. */
+/* g_test_init(), with a scratch folder for configuration and temporary files. With `-m thorough` a
+ * test takes its long form. The seed is fixed unless --seed gives one. */
 void reliability_init (int *argc, char ***argv);
 
 /* An empty folder, removed with its content when the variable goes out of scope. */
@@ -19,6 +19,13 @@ char *read_test_file (const char *name);
 
 /* Replaces the folder @to with a copy of @from. */
 void copy_folder (const char *from, const char *to);
+
+void put_file (const char *folder, const char *name, const char *text);
+void assert_file (const char *folder, const char *name, const char *expected);
+
+/* A checksum of each file under @folder, but for empty ones and shared memory. */
+char *sum_up_folder (const char *folder);
+void assert_unchanged (const char *folder, const char *sums);
 
 /* Runs a program to its end, and returns its exit status. @said (nullable) gets all its output. */
 int run_program (const char *const *arguments, char **said);

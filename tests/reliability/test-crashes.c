@@ -116,7 +116,7 @@ start (const char *const *arguments, const char *output)
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDERR_MERGE);
 
-  g_assert_true (g_file_set_contents_full (output, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  g_assert_true (g_file_set_contents (output, "", 0, NULL));
   g_subprocess_launcher_set_stdout_file_path (launcher, output);
   return g_subprocess_launcher_spawnv (launcher, arguments, NULL);
 }
@@ -149,8 +149,7 @@ start_writer (Writer *writer, guint number, const char *folder)
     n_lines += count_lines (script->str + start);
     g_array_append_val (writer->commit_lines, n_lines);
   }
-  g_assert_true (
-      g_file_set_contents_full (path, script->str, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  g_assert_true (g_file_set_contents (path, script->str, -1, NULL));
   writer->process = start (
       (const char *[]){ CLI_PATH, "run", "--project", folder, "--format", "json", path, NULL },
       writer->output);
