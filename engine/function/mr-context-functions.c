@@ -70,7 +70,10 @@ MR_SCALAR (read_transaction)
 
 MR_SCALAR (read_variable)
 {
-  const MrValue *value = env->find_variable (env, mr_value_to_string (&arguments[0], env->scratch));
+  const MrValue *value =
+      env->find_variable != NULL
+          ? env->find_variable (env, mr_value_to_string (&arguments[0], env->scratch))
+          : NULL;
 
   return value != NULL
              ? mr_value_cast (value, call->result, env->settings, env->scratch, result, error)
