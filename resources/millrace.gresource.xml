@@ -49,6 +49,7 @@
     <file>ui/mr-run-picker.ui</file>
     <file>ui/mr-schedule-field.ui</file>
     <file>ui/mr-search-bar.ui</file>
+    <file>ui/mr-server-button.ui</file>
     <file>ui/mr-sql-field.ui</file>
     <file>ui/mr-statement-row.ui</file>
     <file>ui/mr-statement-view.ui</file>
@@ -73,6 +74,7 @@
     <file>icons/scalable/actions/mr-rehearse-symbolic.svg</file>
     <file>icons/scalable/actions/mr-retry-symbolic.svg</file>
     <file>icons/scalable/actions/mr-running-symbolic.svg</file>
+    <file>icons/scalable/actions/mr-server-symbolic.svg</file>
     <file>icons/scalable/actions/mr-skipped-symbolic.svg</file>
     <file>icons/scalable/actions/mr-pipe-symbolic.svg</file>
     <file>icons/scalable/actions/mr-stage-symbolic.svg</file>

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'mr-arrow.c',
   'mr-binds.c',
   'mr-client-session.c',
   'mr-client.c',

@@ -88,7 +88,7 @@ is_drivers_own (const char *name)
           g_str_has_suffix (name, "QUERY_RESULT_FORMAT"));
 }
 
-/* A NULL @value is unset. Unless @replaced is NULL, it gains the session's earlier values. */
+/* Unless @replaced is NULL, it gains the session's earlier values. */
 static gboolean
 set_parameters (MrSession *session, const MrValue *parameters, MrArena *arena, GHashTable *replaced,
                 GError **error)
@@ -183,6 +183,10 @@ run_statement (MrSession *session, const MrStatement *statement, MrSqlRequest re
   if (result == NULL)
     return FALSE;
 
+  /* Drivers read row counts and listings only from JSON. */
+  const char *format = mr_session_get_text (session, "PYTHON_CONNECTOR_QUERY_RESULT_FORMAT");
+  ticket->allows_arrow =
+      g_strcmp0 (ticket->type, "SELECT") == 0 && g_ascii_strcasecmp (format, "JSON") != 0;
   mr_ticket_set_result (ticket, result);
   return TRUE;
 }

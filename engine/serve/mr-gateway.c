@@ -45,6 +45,7 @@ typedef struct {
   MrClient *client;      /* nullable */
   MrValue json;
   guint status;
+  const char *content_type;
 } Exchange;
 
 static void
@@ -249,8 +250,11 @@ log_out (Exchange *exchange)
 static GString *
 await_outcome (Exchange *exchange, MrTicket *ticket)
 {
+  const char *agent = exchange->head->user_agent;
+
   return mr_ledger_wait (exchange->gateway->ledger, ticket, exchange->gateway->patience)
-             ? mr_reply_outcome (ticket, exchange->head->host)
+             ? mr_reply_outcome (ticket, exchange->head->host,
+                                 agent != NULL && g_str_has_prefix (agent, "PythonConnector/"))
              : mr_reply_in_progress (ticket, FALSE);
 }
 
@@ -325,11 +329,10 @@ get_chunk (Exchange *exchange)
     return refuse_query (exchange);
   }
 
-  const MrChunk *chunk = &g_array_index (ticket->chunks, MrChunk, index);
-  GString *rows = g_string_sized_new (chunk->size);
-
-  mr_rowset_write_rows (ticket->result, chunk, rows);
-  return rows;
+  /* Rows without their brackets are not JSON yet. */
+  gboolean as_arrow = g_str_equal (exchange->segments[4], "arrow");
+  exchange->content_type = as_arrow ? "application/octet-stream" : "text/plain; charset=utf-8";
+  return mr_reply_chunk (ticket, (guint) index, as_arrow);
 }
 
 typedef struct {
@@ -344,7 +347,7 @@ static const Route routes[] = {
   { "GET", "/queries/*/result", get_result },
   { "POST", "/queries/*/abort-request", cancel_query },
   { "GET", "/monitoring/queries/*", get_status },
-  { "GET", "/chunks/*/*", get_chunk, TRUE },
+  { "GET", "/chunks/*/*/*", get_chunk, TRUE },
   { "POST", "/session/v1/login-request", log_in, TRUE },
   { "POST", "/session/token-request", renew_token },
   { "POST", "/session/heartbeat", succeed },
@@ -454,8 +457,9 @@ answer (Exchange *exchange, GBytes *body)
 MrHttpReply
 mr_gateway_handle (MrGateway *gateway, const MrHttpHead *head, GBytes *body)
 {
-  g_auto (Exchange) exchange = { gateway, head, mr_arena_new (), .status = HTTP_OK };
+  g_auto (Exchange) exchange = { gateway, head, mr_arena_new (), .status = HTTP_OK,
+                                 .content_type = "application/json" };
   GString *text = answer (&exchange, body);
 
-  return (MrHttpReply){ exchange.status, text };
+  return (MrHttpReply){ exchange.status, exchange.content_type, text };
 }

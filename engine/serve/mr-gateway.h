@@ -19,10 +19,12 @@ typedef struct {
   const char *origin;
   const char *authorization;
   const char *content_encoding;
+  const char *user_agent;
 } MrHttpHead;
 
 typedef struct {
   guint status;
+  const char *content_type;
   GString *body; /* the caller's */
 } MrHttpReply;
 

@@ -46,6 +46,7 @@ clear_ticket (MrTicket *ticket)
   g_free (ticket->session_state);
   g_ptr_array_unref (ticket->parts);
   g_clear_pointer (&ticket->chunks, g_array_unref);
+  g_free (ticket->is_wide);
   g_free (ticket->chunk_key);
 }
 
@@ -59,7 +60,8 @@ void
 mr_ticket_set_result (MrTicket *ticket, MrResult *result)
 {
   ticket->result = result;
-  ticket->chunks = mr_rowset_divide (result);
+  ticket->is_wide = g_new0 (gboolean, mr_result_get_n_columns (result));
+  ticket->chunks = mr_rowset_divide (result, ticket->is_wide);
   if (ticket->chunks->len > 1)
     ticket->chunk_key = mr_protocol_new_secret ();
 }

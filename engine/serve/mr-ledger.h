@@ -24,7 +24,9 @@ typedef struct {
   char *session_state; /* members of the reply; nullable */
   GPtrArray *parts;    /* MrTicket: the statements of a request that had several */
   GArray *chunks;      /* MrChunk, of the result */
-  char *chunk_key;     /* that a driver shows for any chunk but the first */
+  gboolean *is_wide;   /* for each column; see mr_rowset_divide() */
+  gboolean allows_arrow;
+  char *chunk_key; /* that a driver shows for any chunk but the first */
 
   /* The ledger's own. */
   gboolean has_ended;

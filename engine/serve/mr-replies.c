@@ -1,5 +1,6 @@
 #include "serve/mr-replies.h"
 
+#include "serve/mr-arrow.h"
 #include "serve/mr-protocol.h"
 
 #define IN_PROGRESS "333333"
@@ -52,13 +53,14 @@ mr_reply_error (const GError *error, const char *query_id)
 }
 
 static void
-add_chunks (GString *json, const MrTicket *ticket, const char *host)
+add_chunks (GString *json, const MrTicket *ticket, const char *host, const char *format)
 {
   mr_protocol_add_key (json, "chunkHeaders");
   g_string_append_printf (json, "{\"Authorization\":\"%s\"},\"chunks\":[", ticket->chunk_key);
   for (guint i = 1; i < ticket->chunks->len; i++) {
     const MrChunk *chunk = &g_array_index (ticket->chunks, MrChunk, i);
-    g_autofree char *url = g_strdup_printf ("http://%s/chunks/%s/%u", host, ticket->id, i);
+    g_autofree char *url =
+        g_strdup_printf ("http://%s/chunks/%s/%u/%s", host, ticket->id, i, format);
 
     g_string_append (json, i > 1 ? ",{" : "{");
     mr_protocol_add_text (json, "url", url);
@@ -86,18 +88,40 @@ add_parts (GString *json, const MrTicket *ticket)
   mr_protocol_add_text (json, "resultTypes", types->str + 1);
 }
 
-static void
-add_rows (GString *json, const MrTicket *ticket)
+GString *
+mr_reply_chunk (const MrTicket *ticket, guint index, gboolean as_arrow)
 {
-  mr_protocol_add_text (json, "queryResultFormat", "json");
-  mr_protocol_add_key (json, "rowset");
-  mr_rowset_write_rows (ticket->result, &g_array_index (ticket->chunks, MrChunk, 0),
-                        g_string_append_c (json, '['));
-  g_string_append_c (json, ']');
+  const MrChunk *chunk = &g_array_index (ticket->chunks, MrChunk, index);
+  GString *rows = g_string_sized_new (chunk->size);
+
+  if (!as_arrow)
+    mr_rowset_write_rows (ticket->result, chunk, rows);
+  else if (chunk->n_rows > 0)
+    mr_arrow_write (ticket->result, ticket->is_wide, chunk, rows);
+  return rows;
+}
+
+static void
+add_rows (GString *json, const MrTicket *ticket, const char *host, gboolean as_arrow)
+{
+  const char *format = as_arrow ? "arrow" : "json";
+  g_autoptr (GString) rows = mr_reply_chunk (ticket, 0, as_arrow);
+
+  mr_protocol_add_text (json, "queryResultFormat", format);
+  if (as_arrow) {
+    g_autofree char *text = g_base64_encode ((const guchar *) rows->str, rows->len);
+
+    mr_protocol_add_text (json, "rowsetBase64", text);
+  } else {
+    g_string_append (json, ",\"rowset\":[");
+    g_string_append_c (g_string_append_len (json, rows->str, (gssize) rows->len), ']');
+  }
+  if (ticket->chunks->len > 1)
+    add_chunks (json, ticket, host, format);
 }
 
 GString *
-mr_reply_outcome (const MrTicket *ticket, const char *host)
+mr_reply_outcome (const MrTicket *ticket, const char *host, gboolean reads_arrow)
 {
   if (ticket->error != NULL)
     return mr_reply_error (ticket->error, ticket->id);
@@ -112,9 +136,7 @@ mr_reply_outcome (const MrTicket *ticket, const char *host)
   mr_protocol_add_number (json, "returned", n_rows);
   mr_protocol_add_key (json, "rowtype");
   mr_rowset_write_columns (ticket->result, json);
-  add_rows (json, ticket);
-  if (ticket->chunks->len > 1)
-    add_chunks (json, ticket, host);
+  add_rows (json, ticket, host, reads_arrow && ticket->allows_arrow);
   if (ticket->parts->len > 0)
     add_parts (json, ticket);
   return mr_protocol_end_reply (json, TRUE, NULL, NULL);

@@ -35,7 +35,7 @@ mr_rowset_name_kind (MrTypeKind kind)
 }
 
 GArray *
-mr_rowset_divide (const MrResult *result)
+mr_rowset_divide (const MrResult *result, gboolean *is_wide)
 {
   GArray *chunks = g_array_new (FALSE, FALSE, sizeof (MrChunk));
   guint n_columns = mr_result_get_n_columns (result);
@@ -50,6 +50,7 @@ mr_rowset_divide (const MrResult *result)
     for (guint column = 0; column < n_columns; column++) {
       MrValue value = mr_result_get_value (result, row, column);
 
+      is_wide[column] |= value.kind == MR_TYPE_NUMBER && value.number != (gint64) value.number;
       chunk.size += FIXED_CELL_SIZE + (mr_value_has_bytes (&value) ? value.bytes.size : 0);
     }
     chunk.n_rows++;

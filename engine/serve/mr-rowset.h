@@ -17,8 +17,9 @@ typedef struct {
 /* "fixed", "text", … */
 const char *mr_rowset_name_kind (MrTypeKind kind);
 
-/* MrChunk, at least one. The first is small, since it goes with the reply. */
-GArray *mr_rowset_divide (const MrResult *result);
+/* MrChunk, at least one. The first is small, since it goes with the reply. Sets @is_wide for each
+ * column with a number beyond 64 bits. */
+GArray *mr_rowset_divide (const MrResult *result, gboolean *is_wide);
 
 void mr_rowset_write_columns (const MrResult *result, GString *json);
 

@@ -113,6 +113,7 @@ on_head (SoupServer *http, SoupServerMessage *message, const char *path, GHashTa
     copy_header (call, "Origin"),
     copy_header (call, "Authorization"),
     copy_header (call, "Content-Encoding"),
+    copy_header (call, "User-Agent"),
   };
   call->limit = mr_gateway_get_limit (call->server->gateway, &call->head);
   g_object_set_data_full (G_OBJECT (message), "mr-call", call, free_call);
@@ -151,7 +152,7 @@ send_reply (gpointer data)
     gsize size = call->reply.body->len;
 
     soup.server_message_set_status (message, call->reply.status, NULL);
-    soup.server_message_set_response (message, "application/json; charset=utf-8", SOUP_MEMORY_TAKE,
+    soup.server_message_set_response (message, call->reply.content_type, SOUP_MEMORY_TAKE,
                                       g_string_free (g_steal_pointer (&call->reply.body), FALSE),
                                       size);
     soup.server_message_unpause (message);

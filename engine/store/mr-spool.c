@@ -10,14 +10,19 @@
 
 #define MAX_BUFFERED_SIZE ((gsize) 4 * 1024 * 1024)
 
-struct MrSpool {
-  guint n_columns;
-  GArray *starts; /* gsize: where each row begins */
+/* Bytes that move to a file when they are many. */
+typedef struct {
   GString *buffer;
   FILE *file;
   gsize written;
   GMappedFile *mapping;
-  const char *rows; /* once sealed */
+  const char *bytes; /* once sealed */
+} Tape;
+
+struct MrSpool {
+  guint n_columns;
+  Tape rows;
+  Tape starts; /* gsize: where each row begins */
 };
 
 /* A packed row is the end of each value, then the values. Each is a head and its bytes. */
@@ -105,8 +110,8 @@ mr_spool_new (guint n_columns)
   MrSpool *spool = g_new0 (MrSpool, 1);
 
   spool->n_columns = n_columns;
-  spool->starts = g_array_new (FALSE, FALSE, sizeof (gsize));
-  spool->buffer = g_string_new (NULL);
+  spool->rows.buffer = g_string_new (NULL);
+  spool->starts.buffer = g_string_new (NULL);
   return spool;
 }
 
@@ -117,13 +122,19 @@ close_file (FILE *file)
   (void) fclose (file);
 }
 
+static void
+clear_tape (Tape *tape)
+{
+  g_clear_pointer (&tape->mapping, g_mapped_file_unref);
+  g_clear_pointer (&tape->file, close_file);
+  g_string_free (tape->buffer, TRUE);
+}
+
 void
 mr_spool_free (MrSpool *spool)
 {
-  g_clear_pointer (&spool->mapping, g_mapped_file_unref);
-  g_clear_pointer (&spool->file, close_file);
-  g_string_free (spool->buffer, TRUE);
-  g_array_unref (spool->starts);
+  clear_tape (&spool->rows);
+  clear_tape (&spool->starts);
   g_free (spool);
 }
 
@@ -148,26 +159,38 @@ open_unnamed_file (void)
 }
 
 static gboolean
-spill (MrSpool *spool, GError **error)
+spill (Tape *tape, GError **error)
 {
-  if (spool->file == NULL)
-    spool->file = open_unnamed_file ();
-  if (spool->file == NULL ||
-      fwrite (spool->buffer->str, 1, spool->buffer->len, spool->file) != spool->buffer->len ||
-      fflush (spool->file) != 0)
+  if (tape->file == NULL)
+    tape->file = open_unnamed_file ();
+  if (tape->file == NULL ||
+      fwrite (tape->buffer->str, 1, tape->buffer->len, tape->file) != tape->buffer->len ||
+      fflush (tape->file) != 0)
     return fail_to_spill (g_strerror (errno), error);
 
-  spool->written += spool->buffer->len;
-  g_string_truncate (spool->buffer, 0);
+  tape->written += tape->buffer->len;
+  g_string_truncate (tape->buffer, 0);
   return TRUE;
+}
+
+static gsize
+get_size (const Tape *tape)
+{
+  return tape->written + tape->buffer->len;
+}
+
+static gboolean
+spill_if_full (Tape *tape, GError **error)
+{
+  return tape->buffer->len < MAX_BUFFERED_SIZE || spill (tape, error);
 }
 
 gboolean
 mr_spool_append (MrSpool *spool, const MrValue *row, GError **error)
 {
-  gsize start = spool->written + spool->buffer->len;
+  gsize start = get_size (&spool->rows);
 
-  if (spool->starts->len == G_MAXINT)
+  if (mr_spool_get_n_rows (spool) == G_MAXINT)
     return mr_fail (error, MR_ERROR_LIMIT,
                     _ ("The statement yields more rows than the limit of %d."), G_MAXINT);
 
@@ -177,45 +200,53 @@ mr_spool_append (MrSpool *spool, const MrValue *row, GError **error)
   if (size > MAX_ROW_SIZE)
     return mr_fail (error, MR_ERROR_LIMIT, _ ("A row is larger than the limit of 1 GB."));
 
-  g_array_append_val (spool->starts, start);
-  mr_row_pack (row, spool->n_columns, spool->buffer);
-  return spool->buffer->len < MAX_BUFFERED_SIZE || spill (spool, error);
+  g_string_append_len (spool->starts.buffer, (const char *) &start, sizeof start);
+  mr_row_pack (row, spool->n_columns, spool->rows.buffer);
+  return spill_if_full (&spool->rows, error) && spill_if_full (&spool->starts, error);
 }
 
 gsize
 mr_spool_get_n_rows (const MrSpool *spool)
 {
-  return spool->starts->len;
+  return get_size (&spool->starts) / sizeof (gsize);
+}
+
+static gboolean
+seal (Tape *tape, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (tape->file == NULL) {
+    tape->bytes = tape->buffer->str;
+    return TRUE;
+  }
+  if (!spill (tape, error))
+    return FALSE;
+
+  tape->mapping = g_mapped_file_new_from_fd (fileno (tape->file), FALSE, &failure);
+  if (tape->mapping == NULL)
+    return fail_to_spill (failure->message, error);
+
+  tape->bytes = g_mapped_file_get_contents (tape->mapping);
+  g_clear_pointer (&tape->file, close_file);
+  g_string_free (tape->buffer, TRUE);
+  tape->buffer = g_string_new (NULL);
+  return TRUE;
 }
 
 gboolean
 mr_spool_seal (MrSpool *spool, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-
-  if (spool->file == NULL) {
-    spool->rows = spool->buffer->str;
-    return TRUE;
-  }
-  if (!spill (spool, error))
-    return FALSE;
-
-  spool->mapping = g_mapped_file_new_from_fd (fileno (spool->file), FALSE, &failure);
-  if (spool->mapping == NULL)
-    return fail_to_spill (failure->message, error);
-
-  spool->rows = g_mapped_file_get_contents (spool->mapping);
-  g_clear_pointer (&spool->file, close_file);
-  g_string_free (spool->buffer, TRUE);
-  spool->buffer = g_string_new (NULL);
-  return TRUE;
+  return seal (&spool->rows, error) && seal (&spool->starts, error);
 }
 
 MrValue
 mr_spool_get (const MrSpool *spool, gsize row, guint column)
 {
-  return mr_row_get (spool->rows + g_array_index (spool->starts, gsize, row), spool->n_columns,
-                     column);
+  gsize start;
+
+  memcpy (&start, spool->starts.bytes + row * sizeof start, sizeof start);
+  return mr_row_get (spool->rows.bytes + start, spool->n_columns, column);
 }
 
 void

@@ -1,13 +1,10 @@
 /* A script, from splitting to its results.
  *
  * It runs on a copy of an untrusted project, on the simulated clock, so the engine runs no command,
- * sends nothing and keeps stages inside the scratch folder. The linker's --wrap adds fences: what a
- * user's own PUT and GET reach is moved into that folder, JavaScript is refused, and starting a
- * program or loading the libraries that send aborts. */
+ * sends nothing and keeps stages inside the scratch folder. fuzz-fences.c guards the rest. */
 
 #include <glib/gstdio.h>
 
-#include "base/mr-fail.h"
 #include "fuzz.h"
 #include "value/mr-text.h"
 
@@ -20,40 +17,6 @@
   "(1, 1.5, 0.1, 'a', '2027-03-01 09:00 +0100', '{\"a\":[1,{\"b\":null}]}'), "                     \
   "(1, -2, 1e300, 'É', '1970-01-01', '[1,\"x\"]'), (2, 0, 0, '', NULL, '3'), "                    \
   "(NULL, NULL, NULL, NULL, NULL, NULL)"
-
-/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
-const char *__wrap_mr_stages_find_local (gpointer stages, const char *path, gboolean in_task,
-                                         MrArena *arena);
-gpointer __wrap_mr_host_pool_take (gpointer pool, GTimeZone *zone, GError **error);
-void __wrap_g_subprocess_launcher_new (void);
-void __wrap_mr_library_load (void);
-
-const char *
-__wrap_mr_stages_find_local (gpointer stages, const char *path, gboolean in_task, MrArena *arena)
-{
-  return mr_arena_printf (arena, "%s/local/%s", fuzz_enter_scratch (),
-                          strchr (path, '*') != NULL ? "*.csv" : "a.csv");
-}
-
-gpointer
-__wrap_mr_host_pool_take (gpointer pool, GTimeZone *zone, GError **error)
-{
-  mr_error_set_unsupported (error, MR_NO_SPAN, "JavaScript");
-  return NULL;
-}
-
-void
-__wrap_g_subprocess_launcher_new (void)
-{
-  g_error ("An untrusted project tried to start a program");
-}
-
-void
-__wrap_mr_library_load (void)
-{
-  g_error ("An untrusted project tried to reach the network or the keyring");
-}
-/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
 
 typedef struct {
   MrProject *project;

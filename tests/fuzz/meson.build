@@ -2,6 +2,7 @@
 fuzz_targets = {
   'cron': 2000,
   'delimited': 1000,
+  'driver': 60,
   'formats': 3000,
   'json': 3000,
   'sql': 100,
@@ -15,8 +16,9 @@ endforeach
 fuzz_support = static_library('fuzz-support', 'fuzz.c', 'mutate.c', dependencies: engine_dep)
 
 foreach name, n_mutations : fuzz_targets
-  fuzz_source = 'fuzz-' + name + '.c'
-  fuzz_link_args = name == 'sql' ? fuzz_fences : []
+  runs_sql = name in ['driver', 'sql']
+  fuzz_source = ['fuzz-' + name + '.c', runs_sql ? 'fuzz-fences.c' : []]
+  fuzz_link_args = runs_sql ? fuzz_fences : []
 
   test(
     'fuzz-' + name,

@@ -47,6 +47,7 @@ foreach name, dependency : {
   'parts': ui_dep,
   'pipelines': harness_dep,
   'results': harness_dep,
+  'server': harness_dep,
   'shell': harness_dep,
 }
   test(

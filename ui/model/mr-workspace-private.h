@@ -31,10 +31,17 @@ struct _MrWorkspace {
   gboolean listing;
   gboolean list_again;
 
+  MrServer *server;
+  gboolean wants_server;
+  gboolean switches_server; /* a worker starts or stops it */
+
   GMutex lock; /* keeps the project open while a worker uses it */
   MrProject *project;
   MrArchive *archive;
 };
+
+/* Goes on with closing, if that has waited for the runners and the server. */
+void mr_workspace_close_when_unused (MrWorkspace *self);
 
 void mr_workspace_init_overview (MrWorkspace *self);
 void mr_workspace_clear_overview (MrWorkspace *self);

@@ -84,10 +84,10 @@ close_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellabl
   g_task_return_boolean (task, TRUE);
 }
 
-static void
-close_project_when_unused (MrWorkspace *self)
+void
+mr_workspace_close_when_unused (MrWorkspace *self)
 {
-  if (self->closing != NULL && self->runners->len == 0) {
+  if (self->closing != NULL && self->runners->len == 0 && !self->switches_server) {
     g_autoptr (GTask) task = g_steal_pointer (&self->closing);
 
     mr_worker_run (task, close_job);
@@ -100,7 +100,7 @@ on_runner_closed (GObject *runner, GAsyncResult *result, gpointer user_data)
   g_autoptr (MrWorkspace) self = user_data;
 
   g_ptr_array_remove (self->runners, runner);
-  close_project_when_unused (self);
+  mr_workspace_close_when_unused (self);
 }
 
 void
@@ -151,6 +151,7 @@ mr_workspace_get_duty (MrWorkspace *self)
 void
 mr_workspace_wind_down (MrWorkspace *self)
 {
+  mr_workspace_set_serving (self, FALSE);
   for (guint i = 0; i < self->runners->len; i++)
     mr_workspace_release_runner (self, g_ptr_array_index (self->runners, i));
   if (!self->closed)
@@ -168,7 +169,7 @@ mr_workspace_close (MrWorkspace *self, GAsyncReadyCallback callback, gpointer us
   g_clear_handle_id (&self->tick_source, g_source_remove);
   if (self->monitor != NULL)
     g_file_monitor_cancel (self->monitor);
-  close_project_when_unused (self);
+  mr_workspace_close_when_unused (self);
 }
 
 static void
@@ -305,6 +306,7 @@ mr_workspace_class_init (MrWorkspaceClass *klass)
 {
   static const char *const plain_signals[] = {
     "changed",
+    "server-changed",
     "tick",
     "worksheets-changed",
   };

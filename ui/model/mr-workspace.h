@@ -4,6 +4,7 @@
  *   changed               there is a new overview; at most once a frame
  *   tick                  a second has passed; only while something runs or counts down
  *   worksheets-changed    the folder's *.sql files are others now
+ *   server-changed        the server has started or stopped, or has failed to start
  *   failed (char *)       a click or a refresh went wrong, with the reason */
 
 #pragma once
@@ -91,3 +92,9 @@ MrEditLog *mr_workspace_get_edits (MrWorkspace *self);
 MrSelection *mr_workspace_get_selection (MrWorkspace *self);
 
 void mr_workspace_trust (MrWorkspace *self);
+
+/* Starts or stops serving the project to drivers. Winding down stops it too. */
+void mr_workspace_set_serving (MrWorkspace *self, gboolean serves);
+
+/* NULL unless it is listening. Valid until the main loop runs or that is called. */
+const MrServer *mr_workspace_get_server (MrWorkspace *self);

@@ -19,6 +19,7 @@
 #include "window/mr-drift-bar.h"
 #include "window/mr-recent.h"
 #include "window/mr-rehearsal-bar.h"
+#include "window/mr-server-button.h"
 #include "window/mr-summary.h"
 
 #define PREVIEW_ROWS 1000
@@ -42,6 +43,7 @@ struct _MrWorkbench {
   GtkWidget *trust_bar;
   MrCommandBar *command_bar;
   MrDriftBar *drift_bar;
+  MrServerButton *server_button;
   GtkPaned *sidebar_paned;
   GtkPaned *panel_paned;
   GtkPaned *graph_paned;
@@ -325,6 +327,7 @@ mr_workbench_start (MrWorkbench *self, MrWorkspace *workspace, const MrLocation 
   } else {
     mr_command_bar_start (self->command_bar, workspace);
     mr_drift_bar_start (self->drift_bar, workspace);
+    mr_server_button_start (self->server_button, workspace);
     mr_away_bar_start (self->away_bar, workspace);
   }
   mr_catalog_view_start (self->catalog, workspace);
@@ -387,6 +390,7 @@ mr_workbench_class_init (MrWorkbenchClass *klass)
   g_type_ensure (MR_TYPE_FLAGS);
   g_type_ensure (MR_TYPE_HISTORY_VIEW);
   g_type_ensure (MR_TYPE_REHEARSAL_BAR);
+  g_type_ensure (MR_TYPE_SERVER_BUTTON);
   g_type_ensure (MR_TYPE_SUMMARY);
 
   gtk_widget_class_set_template_from_resource (widget_class, MR_TEMPLATE ("mr-workbench"));
@@ -400,6 +404,7 @@ mr_workbench_class_init (MrWorkbenchClass *klass)
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, trust_bar);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, command_bar);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, drift_bar);
+  gtk_widget_class_bind_template_child (widget_class, MrWorkbench, server_button);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, sidebar_paned);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, panel_paned);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, graph_paned);
