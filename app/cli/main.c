@@ -180,20 +180,20 @@ dispatch (char **arguments)
   if (g_str_equal (command, "--version"))
     return print_text ("millrace-cli " PACKAGE_VERSION "\n");
   if (g_str_equal (command, "--help") || g_str_equal (command, "-h"))
-    return print_text (_ (
-        "Usage:\n"
-        "  millrace-cli run [--project DIR] [--format table|csv|json] [--keep-going] [--strict]\n"
-        "                   [--trust] [--clock ISO-TIME] [-D NAME=VALUE]... FILE|-\n"
-        "  millrace-cli daemon --project DIR [--trust]\n"
-        "  millrace-cli serve --project DIR [--trust] [--port N]\n"
-        "  millrace-cli import FILE [--table NAME] [--project DIR] [--dry-run] [OPTION]...\n"
-        "  millrace-cli export --project DIR --to millrace\n"
-        "  millrace-cli backup --project DIR [--replace] [--trust] FILE|FOLDER\n"
-        "  millrace-cli restore --project DIR [--replace] FILE\n"
-        "  millrace-cli --version\n"
-        "\n"
-        "Runs Snowflake SQL, with its streams and tasks, on a local project.\n"
-        "'millrace-cli COMMAND --help' describes the options.\n"));
+    return print_text (
+        _ ("Usage:\n"
+           "  millrace-cli run [--project DIR] [--format FORMAT] [--keep-going] [--strict]\n"
+           "                   [--trust] [--clock ISO-TIME] [-D NAME=VALUE]... FILE|-\n"
+           "  millrace-cli daemon --project DIR [--trust]\n"
+           "  millrace-cli serve --project DIR [--trust] [--port N]\n"
+           "  millrace-cli import FILE [--table NAME] [--project DIR] [--dry-run] [OPTION]...\n"
+           "  millrace-cli export --project DIR --to millrace\n"
+           "  millrace-cli backup --project DIR [--replace] [--trust] FILE|FOLDER\n"
+           "  millrace-cli restore --project DIR [--replace] FILE\n"
+           "  millrace-cli --version\n"
+           "\n"
+           "Runs Snowflake SQL, with its streams and tasks, on a local project.\n"
+           "'millrace-cli COMMAND --help' describes the options.\n"));
 
   g_autofree char *message =
       g_strdup_printf (_ ("Unknown command '%s'. To run a script: millrace-cli run FILE"), command);

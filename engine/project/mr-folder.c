@@ -62,7 +62,8 @@ name_trust_record (const char *real_project, const char *store)
   g_autofree char *identity_path = g_build_filename (store, IDENTITY_FILE, NULL);
   g_autofree char *identity = NULL;
 
-  if (g_file_test (identity_path, G_FILE_TEST_IS_REGULAR))
+  if (g_file_test (identity_path, G_FILE_TEST_IS_REGULAR) &&
+      !g_file_test (identity_path, G_FILE_TEST_IS_SYMLINK))
     g_file_get_contents (identity_path, &identity, NULL, NULL);
 
   g_autofree char *key = g_strconcat (real_project, "\n", identity, NULL);
@@ -106,6 +107,38 @@ mr_folder_is_trusted (const char *project)
   g_autofree char *record = g_build_filename (folder, name, NULL);
 
   return g_file_test (record, G_FILE_TEST_EXISTS);
+}
+
+static gboolean
+check_plain (const char *path, GError **error)
+{
+  GStatBuf status;
+
+  return g_lstat (path, &status) != 0 || S_ISREG (status.st_mode) || S_ISDIR (status.st_mode) ||
+         mr_fail (error, MR_ERROR_ACCESS,
+                  _ ("The project is not trusted, and %s is a link or a special file. Put a plain "
+                     "copy in its place, or pass --trust."),
+                  path);
+}
+
+gboolean
+mr_folder_check_store_is_plain (const char *project, GError **error)
+{
+  g_autofree char *store = g_build_filename (project, MR_STORE_FOLDER, NULL);
+
+  if (mr_folder_is_trusted (project))
+    return TRUE;
+  if (!check_plain (store, error))
+    return FALSE;
+
+  g_autoptr (GDir) files = g_dir_open (store, 0, NULL);
+  for (const char *name; files != NULL && (name = g_dir_read_name (files)) != NULL;) {
+    g_autofree char *path = g_build_filename (store, name, NULL);
+
+    if (!check_plain (path, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* The folder is filled under another name, so that nobody ever finds it half made. */

@@ -26,5 +26,9 @@ gboolean mr_folder_fail_to_write (const char *path, GError **error);
 gboolean mr_folder_is_trusted (const char *project);
 gboolean mr_folder_trust (const char *project, GError **error);
 
+/* Refuses a store that is or holds a link, a device or a pipe, unless the project is trusted.
+ * Through one, opening the store would read or write something outside the project. */
+gboolean mr_folder_check_store_is_plain (const char *project, GError **error);
+
 /* A file name for that one project in that one place. */
 char *mr_folder_get_key (const char *project);

@@ -85,6 +85,9 @@ find_store_folder (MrProject *project, const MrProjectOptions *options, GError *
   gboolean exists = folder != NULL && mr_project_exists (folder);
   gboolean created = FALSE;
 
+  if (exists && !options->trust && !mr_folder_check_store_is_plain (folder, error))
+    return FALSE;
+
   project->is_temporary = folder == NULL || options->clock != NULL;
   if (!project->is_temporary && !mr_folder_check_mount (folder, "/proc/self/mounts", error))
     return FALSE;

@@ -28,6 +28,7 @@ engine_tests = [
   'sweeper',
   'targets',
   'ticks',
+  'trust',
   'variant',
   'wal',
 ]
