@@ -327,6 +327,30 @@ compare_files (const void *a, const void *b)
   return strcmp ((*(MrStagedFile *const *) a)->path, (*(MrStagedFile *const *) b)->path);
 }
 
+static void
+list_named_files (const MrFolder *folder, const char *prefix, MrArena *arena, MrList *files)
+{
+  g_autofree char *start = g_strconcat (folder->root, "/", prefix, NULL);
+  g_autoptr (GList) candidates = g_hash_table_get_keys (folder->only);
+
+  for (const GList *candidate = candidates; candidate != NULL; candidate = candidate->next) {
+    if (!g_str_has_prefix (candidate->data, start))
+      continue;
+
+    const char *path = (const char *) candidate->data + strlen (folder->root) + 1;
+    const char *name;
+    struct stat status;
+    g_auto (MrDescriptor) parent = open_parent (folder->root, path, FALSE, &name);
+
+    if (parent >= 0 && *name != '.' && g_utf8_validate (name, -1, NULL) &&
+        fstatat (parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG (status.st_mode)) {
+      MrStagedFile file = describe (mr_arena_strdup (arena, path), &status);
+
+      mr_list_add (arena, files, mr_arena_memdup (arena, &file, sizeof file));
+    }
+  }
+}
+
 gboolean
 mr_folder_list (const MrFolder *folder, const char *prefix, MrArena *arena, MrList *files,
                 GError **error)
@@ -334,7 +358,9 @@ mr_folder_list (const MrFolder *folder, const char *prefix, MrArena *arena, MrLi
   const char *roots[] = { folder->root, folder->overlay };
 
   *files = (MrList){ 0 };
-  for (gsize i = 0; i < G_N_ELEMENTS (roots) && roots[i] != NULL; i++)
+  if (folder->only != NULL)
+    list_named_files (folder, prefix, arena, files);
+  for (gsize i = 0; folder->only == NULL && i < G_N_ELEMENTS (roots) && roots[i] != NULL; i++)
     if (!walk_folder (&(Walk){ folder, roots[i], prefix, arena, files },
                       open (roots[i], FOLDER_FLAGS), "", error))
       return FALSE;

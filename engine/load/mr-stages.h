@@ -54,6 +54,10 @@ typedef struct {
   /* Optional: told of each real folder before a listing reads it. */
   void (*visit) (const char *folder, gpointer user_data);
   gpointer user_data;
+
+  /* Optional: a set of paths, each a folder as visit() is told it and a name. A listing then looks
+   * at these alone. */
+  GHashTable *only;
 } MrFolder;
 
 /* Refuses a folder outside a project that is not trusted. */

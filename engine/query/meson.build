@@ -29,6 +29,7 @@ engine_sources += files(
   'mr-grouping.c',
   'mr-groups.c',
   'mr-history.c',
+  'mr-hoist.c',
   'mr-inputs.c',
   'mr-intrinsics.c',
   'mr-lateral.c',

@@ -322,6 +322,7 @@ struct MrRel {
       MrRel *children; /* which this table function reads */
     } recursion;
     gboolean avoid_index; /* of a filter */
+    gboolean is_hoisted;  /* of an extension that mr_rel_hoist() made */
   };
 };
 
@@ -366,6 +367,9 @@ MrRel *mr_rel_look_up (MrPlan *plan, MrRel *input, MrList conditions, gboolean a
 
 /* Moves the conditions in the whole statement @rel as far down as they can go. */
 void mr_rel_push_down (MrPlan *plan, MrRel *rel);
+
+/* Has the parts of @rel's expressions that read documents computed before those are flattened. */
+void mr_rel_hoist (MrPlan *plan, MrRel *rel);
 
 /* Adds the operands of @condition's ANDs to @conjuncts. */
 void mr_expr_split_conjuncts (MrPlan *plan, MrExpr *condition, MrList *conjuncts);

@@ -257,6 +257,7 @@ mr_rel_push_down (MrPlan *plan, MrRel *rel)
     rel->pushed_down = TRUE;
     if (rel->kind == MR_REL_FILTER)
       push_filter (plan, rel);
+    mr_rel_hoist (plan, rel);
 
     mr_foreach (MrColumn, column, &rel->columns)
       if (column->definition != NULL)

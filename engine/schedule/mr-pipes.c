@@ -32,6 +32,8 @@ struct MrPipes {
   int bell;
   int watcher; /* -1 until there is a folder to watch */
   int watch_failure;
+  GHashTable *watched;  /* from a watch to a GPtrArray of the names of its folder */
+  GHashTable *arrivals; /* the set of paths to look at next; NULL to read all the folders */
 
   GMutex mutex;
   GCond answered;
@@ -44,6 +46,7 @@ typedef struct {
   MrPipes *pipes;
   MrSession *session;
   gint64 asked_at;      /* a file that is written after this is not waited for */
+  GHashTable *only;     /* as in MrFolder */
   GTimeSpan next_look;  /* 0 if only a change calls for one */
   gboolean awaits_file; /* that was there when it was asked */
   gboolean met_writer;
@@ -63,9 +66,46 @@ watch (const char *folder, gpointer data)
 
   if (pipes->watcher < 0)
     pipes->watcher = inotify_init1 (IN_CLOEXEC | IN_NONBLOCK);
-  if (pipes->watcher < 0 ||
-      (inotify_add_watch (pipes->watcher, folder, WATCHED_EVENTS) < 0 && errno != ENOENT))
+  int number =
+      pipes->watcher >= 0 ? inotify_add_watch (pipes->watcher, folder, WATCHED_EVENTS) : -1;
+  if (number < 0 && errno != ENOENT)
     pipes->watch_failure = errno;
+  if (number < 0 || !g_str_has_suffix (folder, "/"))
+    return;
+
+  GPtrArray *names = g_hash_table_lookup (pipes->watched, GINT_TO_POINTER (number));
+  if (names == NULL) {
+    names = g_ptr_array_new_with_free_func (g_free);
+    g_hash_table_insert (pipes->watched, GINT_TO_POINTER (number), names);
+  }
+  if (!g_ptr_array_find_with_equal_func (names, folder, g_str_equal, NULL))
+    g_ptr_array_add (names, g_strdup (folder));
+}
+
+static void
+read_everything_next (MrPipes *pipes)
+{
+  g_clear_pointer (&pipes->arrivals, g_hash_table_unref);
+}
+
+static void
+note_arrival (MrPipes *pipes, const char *folder, const char *separator, const char *name)
+{
+  if (pipes->arrivals != NULL)
+    g_hash_table_add (pipes->arrivals, g_strconcat (folder, separator, name, NULL));
+}
+
+/* An event without a name is about a folder, or says that others were lost. One in a folder that
+ * was not read may be the link that a stage's folder is. */
+static void
+note_event (MrPipes *pipes, const struct inotify_event *event)
+{
+  const GPtrArray *folders = g_hash_table_lookup (pipes->watched, GINT_TO_POINTER (event->wd));
+
+  if (event->len == 0 || (event->mask & IN_ISDIR) || folders == NULL)
+    read_everything_next (pipes);
+  for (guint i = 0; event->len > 0 && folders != NULL && i < folders->len; i++)
+    note_arrival (pipes, folders->pdata[i], "", event->name);
 }
 
 /* So that a folder which is missing is noticed when it comes. */
@@ -154,6 +194,7 @@ find_files (Round *round, const MrObject *object, MrArena *arena, MrPipe *pipe, 
     watch_nearest (pipes, pipe->folder->root);
     pipe->folder->visit = watch;
     pipe->folder->user_data = pipes;
+    pipe->folder->only = round->only;
   }
   succeeded = succeeded &&
               mr_pipe_list_pending (pipe, execution.connection, execution.env.now, files, error);
@@ -181,6 +222,8 @@ run_pipe (Round *round, const MrObject *object, GError **error)
     if (is_finished (round, &pipe, file, unreadable == NULL ? &unreadable : NULL)) {
       mr_list_add (arena, &batch, file);
       size += file->size;
+    } else {
+      note_arrival (round->pipes, pipe.folder->root, "/", file->path);
     }
     if (batch.len == 0 ||
         (i + 1 < files.len && batch.len < MAX_FILES_PER_COMMIT && size < MAX_BYTES_PER_COMMIT))
@@ -215,7 +258,8 @@ list_running_pipes (Round *round)
 static Round
 look (MrPipes *pipes, gint64 asked_at)
 {
-  Round round = { pipes, .asked_at = asked_at };
+  g_autoptr (GHashTable) only = g_steal_pointer (&pipes->arrivals);
+  Round round = { pipes, .asked_at = asked_at, .only = only };
 
   if (!mr_stages_are_trusted (pipes->stages))
     return round;
@@ -231,12 +275,17 @@ look (MrPipes *pipes, gint64 asked_at)
 
   g_autoptr (GPtrArray) running = list_running_pipes (&round);
   pipes->has_pipes = running->len > 0;
+  if (only == NULL)
+    g_hash_table_remove_all (pipes->watched);
+  if (!mr_clock_is_simulated (pipes->clock) && !round.has_failed)
+    pipes->arrivals = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < running->len && !g_cancellable_is_cancelled (pipes->stopping); i++) {
     const MrObject *pipe = running->pdata[i];
     g_autoptr (GError) failure = NULL;
 
     pipes->watch_failure = 0;
-    run_pipe (&round, pipe, &failure);
+    if (!run_pipe (&round, pipe, &failure))
+      read_everything_next (pipes);
 
     gboolean is_locked = g_error_matches (failure, MR_ERROR, MR_ERROR_LOCK);
     mr_stages_set_pipe_fault (pipes->stages, pipe->id,
@@ -251,13 +300,21 @@ static gboolean
 sleep_until_woken (MrPipes *pipes, GTimeSpan longest)
 {
   GPollFD fds[] = { { pipes->bell, G_IO_IN }, { pipes->watcher, G_IO_IN } };
-  char events[4096];
+  _Alignas(struct inotify_event) char events[4096];
+  gssize size;
   eventfd_t count;
 
   g_poll (fds, G_N_ELEMENTS (fds), longest > 0 ? (int) (longest / 1000 + 1) : -1);
-  eventfd_read (pipes->bell, &count);
-  while (fds[1].revents != 0 && read (pipes->watcher, events, sizeof events) > 0)
-    continue;
+  if (eventfd_read (pipes->bell, &count) == 0)
+    read_everything_next (pipes);
+  while (fds[1].revents != 0 && (size = read (pipes->watcher, events, sizeof events)) > 0) {
+    for (const char *at = events; at < events + size;) {
+      const struct inotify_event *event = (gconstpointer) at;
+
+      note_event (pipes, event);
+      at += sizeof *event + event->len;
+    }
+  }
   return fds[1].revents != 0;
 }
 
@@ -271,7 +328,10 @@ run_pipes (gpointer data)
 
   while (!g_cancellable_is_cancelled (pipes->stopping)) {
     g_mutex_lock (&pipes->mutex);
-    asked_at = ticket != pipes->n_asked ? g_get_real_time () : asked_at;
+    if (ticket != pipes->n_asked) {
+      asked_at = g_get_real_time ();
+      read_everything_next (pipes);
+    }
     ticket = pipes->n_asked;
     g_mutex_unlock (&pipes->mutex);
 
@@ -311,6 +371,7 @@ mr_pipes_new (MrSessionPool *pool, MrStages *stages, MrClock *clock)
   pipes->is_due = TRUE;
   pipes->bell = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
   pipes->watcher = -1;
+  pipes->watched = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
   g_mutex_init (&pipes->mutex);
   g_cond_init (&pipes->answered);
   if (!mr_clock_is_simulated (clock))
@@ -343,6 +404,8 @@ mr_pipes_free (MrPipes *pipes)
   if (pipes->watcher >= 0)
     close (pipes->watcher);
   close (pipes->bell);
+  g_hash_table_unref (pipes->watched);
+  g_clear_pointer (&pipes->arrivals, g_hash_table_unref);
   g_object_unref (pipes->stopping);
   g_cond_clear (&pipes->answered);
   g_mutex_clear (&pipes->mutex);

@@ -9,3 +9,11 @@ benchmark(
   ],
   timeout: 1800,
 )
+
+benchmark(
+  'breadth',
+  find_program('breadth/run.py'),
+  args: millrace_cli,
+  env: test_env,
+  timeout: 1200,
+)

@@ -106,6 +106,32 @@ test_dropped_files (Fixture *fixture, gconstpointer unused)
   await_sum (fixture, "4321");
 }
 
+/* These reach the pipes as single names, with no reading of the folder. */
+static void
+test_single_arrivals (Fixture *fixture, gconstpointer unused)
+{
+  save (fixture, "stages/inbox/deep/first.csv", "1\n");
+  mr_test_run (fixture->session,
+               "CREATE PIPE picky AUTO_INGEST = TRUE AS COPY INTO t FROM @inbox/deep/ "
+               "PATTERN = '.*twice.*'; CALL SYSTEM$AWAIT_TASKS()");
+
+  save (fixture, "outside.csv", "9000\n");
+  g_assert_cmpint (symlink ("../../outside.csv", in_project (fixture, "stages/inbox/link.csv")), ==,
+                   0);
+
+  const char *const arrivals[][3] = { { "stages/inbox/.hidden.csv", "9000\n", "1" },
+                                      { "stages/inbox/twice-not.csv", "20\n", "21" },
+                                      { "stages/inbox/deep/once.csv", "300\n", "321" },
+                                      { "stages/inbox/deep/twice.csv", "2000\n", "4321" } };
+  for (gsize i = 0; i < G_N_ELEMENTS (arrivals); i++) {
+    save (fixture, "outside.tmp", arrivals[i][1]);
+    g_assert_cmpint (
+        g_rename (in_project (fixture, "outside.tmp"), in_project (fixture, arrivals[i][0])), ==,
+        0);
+    await_sum (fixture, arrivals[i][2]);
+  }
+}
+
 static void
 test_two_openings (Fixture *fixture, gconstpointer unused)
 {
@@ -241,6 +267,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add ("/loading/dropped-files", Fixture, NULL, set_up, test_dropped_files, tear_down);
+  g_test_add ("/loading/single-arrivals", Fixture, NULL, set_up, test_single_arrivals, tear_down);
   g_test_add ("/loading/two-openings", Fixture, NULL, set_up, test_two_openings, tear_down);
   g_test_add ("/loading/links-and-trust", Fixture, NULL, set_up, test_links_and_trust, tear_down);
   g_test_add ("/loading/rehearsal", Fixture, NULL, set_up, test_rehearsal, tear_down);
