@@ -187,7 +187,7 @@ dispatch (char **arguments)
            "  millrace-cli daemon --project DIR [--trust]\n"
            "  millrace-cli serve --project DIR [--trust] [--port N]\n"
            "  millrace-cli import FILE [--table NAME] [--project DIR] [--dry-run] [OPTION]...\n"
-           "  millrace-cli export --project DIR --to millrace\n"
+           "  millrace-cli export --project DIR --to TARGET [--output DIR] [ROOT_TASK]\n"
            "  millrace-cli backup --project DIR [--replace] [--trust] FILE|FOLDER\n"
            "  millrace-cli restore --project DIR [--replace] FILE\n"
            "  millrace-cli --version\n"

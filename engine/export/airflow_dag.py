@@ -120,7 +120,7 @@ class Run:
                     "running": "EXECUTING",
                     "skipped": "SKIPPED" if record.attempt else passed_over,
                     "upstream_failed": passed_over,
-                }.get(states.get(task.task_id), "SCHEDULED")
+                }.get("" if task.suspended else states.get(task.task_id), "SCHEDULED")
                 self.others[task.name] = record
         return self.others | {self.task.name: self.record}
 
@@ -206,7 +206,7 @@ class Run:
         return f"OBJECT_CONSTRUCT({', '.join(f'{literal(k)}, {v}' for k, v in members.items())})"
 
     def task_history(self) -> str:
-        common = {
+        common: dict[str, object] = {
             "database_name": DATABASE,
             "schema_name": SCHEMA,
             "scheduled_time": self.dag_run.run_after.isoformat(),
@@ -427,7 +427,9 @@ class SqlTask(BaseOperator):
             has_run = self.attempt(run)
         except Exception as error:
             run.record.error_code = getattr(error, "errno", None)
-            run.record.error_message = getattr(error, "raw_msg", None) or str(error)
+            message = getattr(error, "raw_msg", None) or str(error)
+            # The place is one in the text that was sent, which a task's history leaves out.
+            run.record.error_message = re.sub(r" \(line \d+, column \d+\)$", "", message)
             is_last = run.instance.try_number > run.instance.max_tries
             self.finish(run, "FAILED", "failure" if is_last else "retry")
             raise

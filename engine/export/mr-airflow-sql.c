@@ -3,6 +3,7 @@
 #include "base/mr-fail.h"
 #include "export/mr-ddl.h"
 #include "syntax/mr-lexer.h"
+#include "syntax/mr-parser.h"
 #include "value/mr-text.h"
 
 /* As long as SYSTEM$, so that an error's column is the one in the project. */
@@ -96,6 +97,23 @@ reads_own_run (const MrRewrite *rewrite, const MrAstCall *call)
   return is_own;
 }
 
+/* A session's functions are made before its SQL runs. */
+static void
+note_own_pull (MrRewrite *rewrite, const MrAstCall *call)
+{
+  MrArena *arena = rewrite->exporting->arena;
+  const MrAstExpr *task = call->arguments.len > 0 ? call->arguments.items[0] : NULL;
+  MrAstName name;
+
+  if (task != NULL && task->kind == MR_AST_STRING &&
+      mr_parse_name (task->literal.text, arena, &name, NULL) &&
+      g_str_equal (mr_ast_name_last (&name), rewrite->subject->name) &&
+      mr_find_call (rewrite->text, MR_SQL_STATEMENT, PUSHERS, arena) != NULL)
+    mr_exporting_note (rewrite->exporting, MR_CAVEAT_LOST, rewrite->subject,
+                       _ ("It pulls a value that it has pushed itself, which reads as NULL until "
+                          "the task has ended. Keep the value in a variable."));
+}
+
 static void
 rewrite_calls (MrRewrite *rewrite)
 {
@@ -109,6 +127,8 @@ rewrite_calls (MrRewrite *rewrite)
           "SELECT");
 
   mr_foreach (MrAstCall, call, &rewrite->mentions.calls) {
+    if (calls (call, "SYSTEM$XCOM_PULL"))
+      note_own_pull (rewrite, call);
     if (calls (call, READERS)) {
       mr_rewrite_replace (rewrite, call->name.span,
                           mr_say (rewrite->exporting, PREFIX "%s",

@@ -34,7 +34,6 @@ struct MrEnv {
   MrOutbox *outbox;
   MrQueryLog *queries;
   gint64 session_id;
-  guint64 transaction; /* the number of the one that BEGIN opened, from 1 in each session; or 0 */
   MrTaskService *tasks;
   MrTaskReporter *reporter;  /* NULL outside a task */
   gint64 attempt_id;         /* the task attempt that this session runs, or 0 */

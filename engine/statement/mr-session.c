@@ -350,7 +350,6 @@ mr_execution_prepare (MrSession *session, MrArena *arena, GCancellable *cancella
     .outbox = shared->outbox,
     .queries = session->pool->queries,
     .session_id = session->id,
-    .transaction = session->transaction.is_explicit ? session->transaction.number : 0,
     .tasks = shared->tasks,
     .attempt_id = session->options.attempt_id,
     .holds_write_lock = mr_connection_is_writing (backend->connection),

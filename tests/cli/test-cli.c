@@ -300,6 +300,17 @@ test_export (void)
   assert_run ("export --project e --to millrace", "", 0, NULL, "");
   assert_run ("export --project e --to cobol", "", 2, "", "The targets are: millrace");
   assert_run ("export --project e --to millrace root", "", 2, "", "takes no root task");
+  assert_run ("run --project e -",
+              "CREATE TASK a CATCHUP = ALL AS SELECT 1; CREATE TASK b AS SELECT 2", 0, NULL, NULL);
+  assert_run ("export --project e --to snowflake", "", 0, NULL,
+              "Not carried over: TASK MAIN.PUBLIC.A: CATCHUP");
+  assert_run ("export --project e --to airflow", "", 2, "", "--output DIR");
+  assert_run ("export --project e --to airflow b", "", 0, NULL, "");
+  assert_run ("export --project e --to airflow --output new/dags", "", 0,
+              "new/dags/main-public-a.py\nnew/dags/main-public-b.py\n", "Works differently");
+  assert_run ("export --project e --to dot --output new/dags/main-public-a.py", "", 1, "",
+              "main-public-a.py");
+  assert_run ("export --project e --to svg c", "", 2, "", "No root task is called c");
   assert_run ("export --project nowhere --to millrace", "", 2, "", "no Millrace project");
 }
 

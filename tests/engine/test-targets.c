@@ -341,6 +341,8 @@ test_airflow_caveats (void)
              "CREATE TASK c AFTER a AS SELECT 1 WHERE SYSTEM$XCOM_PUSH('k', 1) IS NULL;"
              "CREATE TASK d AFTER a AS INSERT INTO public.task_log (n) -- SYSTEM$RUN_COMMAND()\n"
              "  SELECT LENGTH('SYSTEM$XCOM_PULL is text');"
+             "CREATE TASK f AFTER a AS BEGIN SELECT SYSTEM$XCOM_PUSH('k', 1);"
+             "  RETURN SYSTEM$XCOM_PULL('f', 'k'); END;"
              "CREATE TASK e AFTER a AS EXECUTE IMMEDIATE 'SELECT SYSTEM$XCOM_PULL(''a'')'");
   g_autoptr (MrExport) result = export_to (&ours, "airflow", NULL);
   g_autofree char *lost = list_caveats (result, MR_CAVEAT_LOST);
@@ -348,6 +350,7 @@ test_airflow_caveats (void)
   assert_has (lost, "SHELL(): It uses SYSTEM$RUN_COMMAND", TRUE);
   assert_has (lost, "VIEW MAIN.PUBLIC.V: SYSTEM$TASK_CONTEXT will fail", TRUE);
   assert_has (lost, "PUBLIC.C: SYSTEM$XCOM_PUSH will fail", TRUE);
+  assert_has (lost, "PUBLIC.F: It pulls a value that it has pushed itself", TRUE);
   assert_has (lost, "PUBLIC.D:", FALSE);
   assert_has (lost, "PUBLIC.E:", FALSE);
   assert_has (text_of (result), "'SYSTEM$XCOM_PULL is text'", TRUE);

@@ -39,6 +39,7 @@ foreach name, dependency : {
   'closing': harness_dep,
   'commands': harness_dep,
   'editor': [harness_dep, programs_dep],
+  'exporting': harness_dep,
   'git': harness_dep,
   'graph': declare_dependency(sources: 'graph-driver.c', dependencies: harness_dep),
   'history': harness_dep,

@@ -16,6 +16,7 @@ USE SCHEMA public;
 
 CREATE TASK begin_all
   CONFIG = '{"deep": {"kept": "it''s", "changed": 1}}' TIMEZONE = 'Asia/Tokyo' WEEK_START = 7
+  SCHEDULE = '8 HOURS' CATCHUP = ALL OVERLAP_POLICY = ALLOW_CHILD_OVERLAP COMMENT = '{{ ds }} <b>'
   ON_FAILURE = $$INSERT INTO seen SELECT c:task, c:event || ' ' || c:attempt || ' ' || c:error_code
                  FROM (SELECT SYSTEM$TASK_CONTEXT() c);$$
 AS BEGIN
@@ -29,7 +30,7 @@ END;
 CREATE TASK "class ""{{ ds }}"" '''
 %s" AFTER begin_all WHEN SYSTEM$GET_PREDECESSOR_RETURN_VALUE() = 'a "return" \\ value'
 AS CALL other.pass_on(21);
-CREATE TASK class AFTER begin_all AS CALL from_script();
+CREATE TASK class EMAIL = 'a@example.com' EMAIL_ON_FAILURE = FALSE AFTER begin_all AS CALL from_script();
 CREATE TASK asleep AFTER begin_all AS INSERT INTO seen VALUES ('asleep', 'ran');
 CREATE TASK below_asleep AFTER asleep AS INSERT INTO seen VALUES ('below_asleep', 'ran');
 
@@ -73,3 +74,16 @@ CREATE TASK end_all FINALIZE = begin_all AS INSERT INTO seen SELECT 'end_all', C
 
 SELECT SYSTEM$TASK_DEPENDENTS_ENABLE('begin_all');
 ALTER TASK asleep SUSPEND;
+
+-- A second graph has another owner, and is retried as a whole.
+CREATE ROLE loader;
+GRANT ROLE loader TO ROLE sysadmin;
+GRANT EXECUTE TASK, EXECUTE MANAGED TASK ON ACCOUNT TO ROLE loader;
+GRANT USAGE ON DATABASE features TO ROLE loader;
+GRANT USAGE ON SCHEMA public TO ROLE loader;
+GRANT INSERT ON TABLE seen TO ROLE loader;
+CREATE TASK as_loader TASK_AUTO_RETRY_ATTEMPTS = 1 AS BEGIN
+  SELECT SYSTEM$XCOM_PUSH('k', 1 / (SYSTEM$TASK_CONTEXT():attempt - 1));
+  INSERT INTO seen SELECT 'as_loader', CURRENT_ROLE();
+END;
+GRANT OWNERSHIP ON TASK as_loader TO ROLE loader;

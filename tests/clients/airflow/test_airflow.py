@@ -23,7 +23,7 @@ RUNS = {
                   ("track_customers", "COPY INTO updates (id, name, city, as_of) FROM @later"
                    " FILE_FORMAT = sheet", {})],
     "airflow": [("weather", "", {})],
-    "features": [("begin_all", "", {"deep": {"changed": 2}})],
+    "features": [("begin_all", "", {"deep": {"changed": 2}}), ("as_loader", "", {})],
 }
 
 
@@ -56,6 +56,11 @@ def read_tables(project, case):
         tables[name] = sorted(
             json.dumps([cell for cell, keep in zip(row, kept) if keep]) for row in result["rows"])
     return tables
+
+
+def test_types(tmp_path):
+    subprocess.run([sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent",
+                    "--cache-dir", tmp_path, ROOT / "engine/export/airflow_dag.py"], check=True)
 
 
 @pytest.fixture(scope="session")
@@ -98,7 +103,8 @@ from airflow.timetables.base import TimeRestriction
 
 for path in sys.argv[1:]:
     timetable = runpy.run_path(path)["graph"]().timetable
-    limits, last, ticks = TimeRestriction(pendulum.parse("2027-04-02T00:00:01Z"), None, True), None, []
+    limits = TimeRestriction(pendulum.parse("2027-04-02T00:00:01Z"), None, True)
+    last, ticks = None, []
     for _ in range(8):
         run = timetable.next_dagrun_info(last_automated_data_interval=last, restriction=limits)
         last = run.data_interval
@@ -124,8 +130,3 @@ def test_same_ticks(airflow, tmp_path):
         FROM ticks GROUP BY task ORDER BY task""", "--clock", "2027-04-02T00:00:01Z")
     assert dict(zip(crons, map(json.loads, re.findall("TICKS (.*)", theirs)))) == {
         cron: json.loads(row[0]) for cron, row in zip(crons, ours["rows"])}
-
-
-def test_types(tmp_path):
-    subprocess.run([sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent",
-                    "--cache-dir", tmp_path, ROOT / "engine/export/airflow_dag.py"], check=True)
