@@ -136,16 +136,21 @@ append_in_parts (GString *out, const char *text, guint depth)
     if (at[1] != ' ')
       continue;
 
+    /* Some formats are a prefix, and end with the separator. */
+    g_autofree char *prefix = g_strndup (text, (gsize) (at + 2 - text));
     g_autofree char *head = g_strndup (text, (gsize) (at - text) + (*at == '.'));
-    Match first = find_format (head);
-    if (first.format == NULL && find_format (at + 2).format == NULL)
-      continue;
+    Match whole = find_format (prefix), bare = find_format (head);
 
-    if (first.format != NULL)
-      append_filled (out, &first, depth);
-    else
-      g_string_append (out, head);
-    g_string_append (out, *at == ':' ? ": " : " ");
+    if (whole.n_fixed > bare.n_fixed) {
+      append_filled (out, &whole, depth);
+    } else if (bare.format != NULL) {
+      append_filled (out, &bare, depth);
+      g_string_append (out, prefix + strlen (head));
+    } else if (find_format (at + 2).format != NULL) {
+      g_string_append (out, prefix);
+    } else {
+      continue;
+    }
     append_translation (out, at + 2, depth + 1);
     return TRUE;
   }

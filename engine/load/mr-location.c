@@ -91,7 +91,9 @@ mr_location_of_stage (const MrCatalog *catalog, const MrObject *stage, MrArena *
   MrLocation *location = new_location (stage, arena);
   const char *url = mr_object_get_string (stage, "URL");
   const char *folder = mr_object_get_string (stage, MR_STAGE_FOLDER);
-  g_autofree char *name = g_utf8_strdown (stage->name, -1);
+  /* ASCII first, since a Turkish locale lowers I to ı. */
+  g_autofree char *ascii_lower = g_ascii_strdown (stage->name, -1);
+  g_autofree char *name = g_utf8_strdown (ascii_lower, -1);
 
   location->folder = folder != NULL ? folder : "";
   location->listed = mr_arena_printf (arena, "%s/", name);

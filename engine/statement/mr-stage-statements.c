@@ -157,7 +157,9 @@ is_taken (const GPtrArray *stages, const MrObject *stage, const char *folder)
 static void
 append_plainly (GString *folder, const char *name)
 {
-  g_autofree char *lower = g_utf8_strdown (name, -1);
+  /* ASCII first, since a Turkish locale lowers I to ı. */
+  g_autofree char *ascii_lower = g_ascii_strdown (name, -1);
+  g_autofree char *lower = g_utf8_strdown (ascii_lower, -1);
   gsize limit = folder->len + LONGEST_FOLDER_NAME;
 
   for (const char *at = lower; *at != '\0' && folder->len < limit; at = g_utf8_next_char (at))
