@@ -1,4 +1,4 @@
-"""Whole programs seen from outside: how soon their window is drawn, and what they cost when idle."""
+"""Whole programs from outside: how soon their window is drawn, and what they cost when idle."""
 
 import contextlib
 import mmap
