@@ -301,7 +301,8 @@ test_export (void)
   assert_run ("export --project e --to cobol", "", 2, "", "The targets are: millrace");
   assert_run ("export --project e --to millrace root", "", 2, "", "takes no root task");
   assert_run ("run --project e -",
-              "CREATE TASK a CATCHUP = ALL AS SELECT 1; CREATE TASK b AS SELECT 2", 0, NULL, NULL);
+              "CREATE TASK a CATCHUP = ALL AS SELECT 1; CREATE TASK b AS SELECT 2", 0, NULL,
+              "CATCHUP");
   assert_run ("export --project e --to snowflake", "", 0, NULL,
               "Not carried over: TASK MAIN.PUBLIC.A: CATCHUP");
   assert_run ("export --project e --to airflow", "", 2, "", "--output DIR");
