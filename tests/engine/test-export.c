@@ -271,6 +271,7 @@ test_all_or_nothing (void)
     g_autoptr (MrResult) result =
         mr_session_execute (session, drift->script->pdata[i], NULL, &error);
   }
+  g_assert (error != NULL);
   g_assert_nonnull (strstr (error->message, "rolled back. The definition of MAIN.PUBLIC.Z lacks"));
   mr_assert_fails (session, "SELECT * FROM a", MR_ERROR_NOT_FOUND);
 

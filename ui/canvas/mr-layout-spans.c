@@ -57,8 +57,10 @@ leads_to (Node *start, const Node *goal, const Link *links)
 
   enqueue (queue, start);
   for (guint i = 0; i < queue->len && !goal->queued; i++)
-    for (guint at = ((Node *) queue->pdata[i])->first_out; at != 0; at = links[at - 1].next_out)
+    for (guint at = ((Node *) queue->pdata[i])->first_out; at != 0; at = links[at - 1].next_out) {
+      g_assert (links[at - 1].to != NULL);
       enqueue (queue, links[at - 1].to);
+    }
 
   gboolean is_reached = goal->queued;
   for (guint i = 0; i < queue->len; i++)
