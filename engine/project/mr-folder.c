@@ -170,6 +170,28 @@ mr_folder_create_store (const char *project, gboolean *created, GError **error)
 }
 
 static gboolean
+has_content (const char *path)
+{
+  GStatBuf status;
+
+  return g_stat (path, &status) == 0 && status.st_size > 0;
+}
+
+/* The data file is made first, so a history without it shows that it was lost. */
+gboolean
+mr_folder_check_data (const char *project, GError **error)
+{
+  g_autofree char *history = g_build_filename (project, MR_STORE_FOLDER, MR_HISTORY_FILE, NULL);
+  g_autofree char *data = g_build_filename (project, MR_STORE_FOLDER, MR_DATA_FILE, NULL);
+
+  return !has_content (history) || has_content (data) ||
+         mr_fail (error, MR_ERROR_STORE,
+                  _ ("%s is missing or empty. Restore a backup, or delete its folder to start the "
+                     "project afresh."),
+                  data);
+}
+
+static gboolean
 is_inside (const char *path, const char *folder)
 {
   gsize length = g_str_equal (folder, "/") ? 0 : strlen (folder);

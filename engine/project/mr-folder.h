@@ -12,6 +12,9 @@
  * two programs that do so at once, both succeed, and @created tells which of them made it. */
 gboolean mr_folder_create_store (const char *project, gboolean *created, GError **error);
 
+/* Refuses a store that has lost its data file, which opening would replace with an empty one. */
+gboolean mr_folder_check_data (const char *project, GError **error);
+
 /* Refuses a @project, which need not exist, on a mount where the store's locks do not work or its
  * files would not last. @mount_table is a file in the form of /proc/mounts. */
 gboolean mr_folder_check_mount (const char *project, const char *mount_table, GError **error);

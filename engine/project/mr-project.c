@@ -2,8 +2,6 @@
 
 #include "mr-project.h"
 
-#include <glib/gstdio.h>
-
 #include "base/mr-fail.h"
 #include "base/mr-files.h"
 #include "export/mr-get-ddl.h"
@@ -132,25 +130,13 @@ on_attempt_ended (const MrAttemptInfo *attempt, gpointer data)
   project->listener.attempt_ended (attempt, project->listener.user_data);
 }
 
+/* The data file is opened first, so a store that is refused for it has no other file touched. Being
+ * closed last, this connection also decides whether closing writes to the file. */
 static gboolean
-has_content (const char *path)
+check_data (MrProject *project, GError **error)
 {
-  GStatBuf status;
-
-  return g_stat (path, &status) == 0 && status.st_size > 0;
-}
-
-/* The data file is opened first, so a store that is refused for it has no other file touched, and a
- * history without it shows that it was lost. Being closed last, this connection also decides
- * whether closing writes to the file. */
-static gboolean
-check_data (MrProject *project, const char *data, const char *history, GError **error)
-{
-  if (has_content (history) && !has_content (data))
-    return mr_fail (error, MR_ERROR_STORE,
-                    _ ("%s is missing or empty. Restore a backup, or delete its folder to start "
-                       "the project afresh."),
-                    data);
+  if (project->folder != NULL && !mr_folder_check_data (project->folder, error))
+    return FALSE;
   return project->is_temporary ||
          (project->vanguard = mr_connection_open (project->store, error)) != NULL;
 }
@@ -165,7 +151,7 @@ start_engine (MrProject *project, const MrProjectOptions *options, GError **erro
   project->store =
       mr_store_new (data, project->is_temporary ? MR_SCRATCH : MR_DURABLE, project->clock);
 
-  if (!check_data (project, data, history, error))
+  if (!check_data (project, error))
     return FALSE;
   project->stages =
       mr_stages_new (project->folder, options->working_folder, project->clock, project->trusted);

@@ -134,8 +134,9 @@ gboolean mr_scheduler_retire (MrScheduler *scheduler, GCancellable *cancellable,
 gboolean mr_scheduler_await_news (MrScheduler *scheduler, guint64 news, GCancellable *cancellable,
                                   GError **error);
 
-/* Ends the waits that the board shows to be over; with a @failure, all of them. */
-void mr_scheduler_release_waiters (MrScheduler *scheduler, const GError *failure);
+/* Ends the waits that the board shows to be over; with a @failure, all that had begun by @ticket.
+ */
+void mr_scheduler_release_waiters (MrScheduler *scheduler, const GError *failure, guint64 ticket);
 
 /* Has the board say that the holder caught up with @ticket. */
 void mr_scheduler_answer (MrScheduler *scheduler, guint64 ticket);

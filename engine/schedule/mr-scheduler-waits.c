@@ -116,7 +116,7 @@ is_satisfied (const Waiter *waiter)
 }
 
 void
-mr_scheduler_release_waiters (MrScheduler *scheduler, const GError *failure)
+mr_scheduler_release_waiters (MrScheduler *scheduler, const GError *failure, guint64 ticket)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scheduler->mutex);
 
@@ -124,7 +124,8 @@ mr_scheduler_release_waiters (MrScheduler *scheduler, const GError *failure)
     Waiter *waiter = link->data;
 
     next = link->next;
-    if (waiter->job == NULL && (failure != NULL || is_satisfied (waiter))) {
+    if (waiter->job == NULL &&
+        (failure != NULL ? (gint64) (ticket - waiter->ticket) >= 0 : is_satisfied (waiter))) {
       waiter->failure = failure != NULL ? g_error_copy (failure) : NULL;
       scheduler->retired |= waiter->retires;
       end_wait (waiter);
@@ -233,7 +234,7 @@ mr_scheduler_simulate (MrScheduler *scheduler, guint64 ticket)
       return TRUE;
 
     mr_scheduler_answer (scheduler, ticket);
-    mr_scheduler_release_waiters (scheduler, NULL);
+    mr_scheduler_release_waiters (scheduler, NULL, ticket);
 
     gint64 moment = find_next_moment (scheduler);
     if (moment == MR_NEVER)

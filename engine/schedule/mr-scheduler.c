@@ -192,6 +192,7 @@ run_engine (gpointer data)
     /* Read before anything that they announce, so that no ring is missed. */
     guint32 seen[] = { scheduler->board->bells[MR_BELL_HOLDER],
                        scheduler->board->bells[MR_BELL_FOLLOWERS] };
+    guint64 ticket = scheduler->board->asked;
     g_autoptr (GError) failure = NULL;
 
     if (scheduler->closing)
@@ -203,7 +204,7 @@ run_engine (gpointer data)
     else
       follow (scheduler);
     announce_changes (scheduler);
-    mr_scheduler_release_waiters (scheduler, failure);
+    mr_scheduler_release_waiters (scheduler, failure, ticket);
 
     MrBell bell = scheduler->holder != NULL ? MR_BELL_HOLDER : MR_BELL_FOLLOWERS;
     mr_beacon_wait (scheduler->beacon, bell, seen[bell], get_deadline (scheduler, failure));

@@ -6,8 +6,8 @@
 
 #define N_WRITERS 2
 #define STEPS_IN_A_SCRIPT 400
-/* Then a new project begins, since TASK_HISTORY shows only so many rows. */
-#define MAX_ATTEMPTS 4000
+/* Then a new project begins, since each check reads all the history. */
+#define MAX_ATTEMPTS 600
 
 /* The webhook's server, which counts what arrives in the set that is current. */
 static struct {

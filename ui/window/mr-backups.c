@@ -106,7 +106,7 @@ on_backed_up (GObject *window, GAsyncResult *result, gpointer user_data)
   g_autofree char *message = g_strdup_printf (_ ("Backed up to %s"), name);
 
   if (end_job (G_TASK (result), _ ("Could Not Back Up the Project")))
-    mr_show_toast (GTK_WIDGET (window), message);
+    mr_show_toast (adw_application_window_get_content (ADW_APPLICATION_WINDOW (window)), message);
 }
 
 /* NULL if the window has no project, or only a rehearsal's copy. */
