@@ -11,6 +11,8 @@
 
 #define FIRST_DRAFT_ID (G_MAXINT64 / 2)
 
+#define MAX_TASKS 30000
+
 /* Every save or drop stamps its row with the next version. A dropped object keeps its row, without
  * a definition, so that other connections learn of the drop and its id is never reused. */
 struct MrCatalog {
@@ -26,6 +28,7 @@ struct MrCatalog {
   GHashTable *by_id;    /* owns the objects */
   GHashTable *by_name;  /* a set of the same objects */
   GHashTable *children; /* a task's id to the set of its children */
+  guint n_tasks;
 };
 
 static MrObjectKind
@@ -115,8 +118,10 @@ forget (MrCatalog *catalog, gint64 id)
 {
   const MrObject *object = mr_catalog_get (catalog, id);
 
-  if (object != NULL)
+  if (object != NULL) {
     update_children (catalog, object, FALSE);
+    catalog->n_tasks -= object->kind == MR_OBJECT_TASK;
+  }
 
   /* Midway through a refresh, another object may have taken the name already. */
   if (object != NULL && g_hash_table_lookup (catalog->by_name, object) == object)
@@ -132,6 +137,7 @@ remember (MrCatalog *catalog, MrObject *object)
   g_hash_table_insert (catalog->by_id, &object->id, object);
   g_hash_table_add (catalog->by_name, object);
   update_children (catalog, object, TRUE);
+  catalog->n_tasks += object->kind == MR_OBJECT_TASK;
 }
 
 MrCatalog *
@@ -207,6 +213,7 @@ mr_catalog_invalidate (MrCatalog *catalog)
   g_hash_table_remove_all (catalog->children);
   g_hash_table_remove_all (catalog->by_name);
   g_hash_table_remove_all (catalog->by_id);
+  catalog->n_tasks = 0;
   catalog->version = 0;
   catalog->temporary_is_forgotten = mr_catalog_has_had_temporary (catalog);
   catalog->temporary_version += catalog->temporary_is_forgotten;
@@ -370,6 +377,9 @@ mr_catalog_save (MrCatalog *catalog, MrObject *object, GError **error)
   if (catalog->is_confined)
     mr_object_confine_new_sql (object, mr_catalog_get (catalog, object->id));
 
+  if (object->kind == MR_OBJECT_TASK && catalog->n_tasks >= MAX_TASKS &&
+      mr_catalog_get (catalog, object->id) == NULL)
+    return mr_fail (error, MR_ERROR_LIMIT, _ ("A project holds at most %d tasks."), MAX_TASKS);
   if (g_hash_table_find (object->fields, holds_secret, NULL) != NULL)
     return mr_fail (error, MR_ERROR_INVALID_PROPERTY,
                     _ ("The definition of %s holds the value of a secret or a password, which a "

@@ -11,7 +11,7 @@
 #include "statement/mr-session-private.h"
 #include "value/mr-text.h"
 
-#define MR_MAX_IMPORTED_COLUMNS 1000
+#define MR_MAX_IMPORTED_COLUMNS MR_MAX_TABLE_COLUMNS
 
 /* A program writes a FLOAT with up to so many digits, of which the last may be noise. */
 #define MR_FLOAT_PRINTED_DIGITS 17

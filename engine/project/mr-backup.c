@@ -280,6 +280,8 @@ mr_backup_write (const MrBackupOrder *order, GCancellable *cancellable, GError *
                     order->folder);
   if (!order->replaces && g_file_test (path, G_FILE_TEST_EXISTS))
     return fail_as_existing (order->path, error);
+  if (!mr_folder_check_store_is_plain (project, error))
+    return FALSE;
   if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return mr_fail (error, MR_ERROR_FILE, _ ("%s is not a file."), order->path);
 

@@ -27,9 +27,9 @@ add_found_heading (const MrValue *row, gpointer data, GError **error)
                                     MR_NO_SPAN) };
   if (g_hash_table_add (headings->seen, (gpointer) item.name))
     mr_list_add (plan->arena, &headings->items, mr_arena_memdup (plan->arena, &item, sizeof item));
-  return headings->items.len <= MR_MAX_TABLE_COLUMNS ||
+  return headings->items.len <= MR_MAX_QUERY_COLUMNS ||
          mr_fail (error, MR_ERROR_LIMIT, _ ("There are more columns than the limit of %d."),
-                  MR_MAX_TABLE_COLUMNS);
+                  MR_MAX_QUERY_COLUMNS);
 }
 
 /* The distinct values of @key, in the order that ANY asks for, else ascending. */

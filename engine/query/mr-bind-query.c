@@ -195,9 +195,9 @@ bind_values (MrBinder *binder, const MrAstQuery *query)
   guint n_columns = ((MrAstExpr *) query->rows.items[0])->items.len;
   MrList rows = { 0 };
 
-  if (n_columns > MR_MAX_TABLE_COLUMNS)
+  if (n_columns > MR_MAX_QUERY_COLUMNS)
     mr_binder_fail (binder, MR_ERROR_LIMIT, query->span,
-                    _ ("There are more columns than the limit of %d."), MR_MAX_TABLE_COLUMNS);
+                    _ ("There are more columns than the limit of %d."), MR_MAX_QUERY_COLUMNS);
 
   mr_foreach (MrAstExpr, row, &query->rows) {
     MrList *cells = mr_arena_new0 (binder->plan->arena, MrList, 1);

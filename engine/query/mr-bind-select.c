@@ -59,9 +59,9 @@ bind_items (Select *select)
   if (select->scope.items.len == 0)
     mr_binder_fail (binder, MR_ERROR_COMPILATION, select->query->span,
                     _ ("SELECT with no columns."));
-  if (select->scope.items.len > MR_MAX_TABLE_COLUMNS)
+  if (select->scope.items.len > MR_MAX_QUERY_COLUMNS)
     mr_binder_fail (binder, MR_ERROR_LIMIT, select->query->span,
-                    _ ("There are more columns than the limit of %d."), MR_MAX_TABLE_COLUMNS);
+                    _ ("There are more columns than the limit of %d."), MR_MAX_QUERY_COLUMNS);
 }
 
 /* A key of GROUP BY or ORDER BY, where a whole number means that item. */

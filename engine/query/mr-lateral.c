@@ -5,6 +5,7 @@
 
 /* Snowflake lets a cycle in the data run until the statement's time is up. */
 #define MAX_LEVELS 1000000
+#define MAX_ROWS 20000000 /* a cycle that branches never gets deep */
 
 /* Each row is its size and then its packed values. */
 typedef struct {
@@ -119,6 +120,11 @@ MR_SCALAR (next_level)
                     _ ("The recursion goes deeper than the limit of %d levels. Look for a cycle "
                        "in the data, or add a condition that ends it."),
                     MAX_LEVELS);
+  if (mr_call_count_up (call) >= MAX_ROWS)
+    return mr_fail (error, MR_ERROR_LIMIT,
+                    _ ("The recursion yields more rows than the limit of %d. Look for a cycle in "
+                       "the data, or add a condition that ends it."),
+                    MAX_ROWS);
   return mr_give (result, mr_value_integer (arguments[0].number + 1));
 }
 

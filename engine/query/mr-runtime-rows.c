@@ -36,7 +36,7 @@ connect_table (sqlite3 *handle, void *runtime, int n_arguments, const char *cons
                sqlite3_vtab **result, char **message)
 {
   guint n_columns =
-      g_str_equal (arguments[0], "mr_rows") ? MR_FEW_ROW_COLUMNS : MR_MAX_TABLE_COLUMNS;
+      g_str_equal (arguments[0], "mr_rows") ? MR_FEW_ROW_COLUMNS : MR_MAX_STEP_COLUMNS;
   g_autoptr (GString) schema = g_string_new ("CREATE TABLE x (site HIDDEN, arguments HIDDEN");
 
   for (guint i = 0; i < n_columns; i++)

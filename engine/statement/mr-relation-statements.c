@@ -11,10 +11,10 @@ add_column (MrBinder *binder, MrObject *object, const char *name, MrType type, M
   if (mr_object_find_column (object, name) != NULL)
     return mr_binder_fail (binder, MR_ERROR_DUPLICATE_NAME, span, _ ("Duplicate column name '%s'."),
                            name);
-  if (object->columns->len == MR_MAX_TABLE_COLUMNS)
+  int most = object->kind == MR_OBJECT_TABLE ? MR_MAX_TABLE_COLUMNS : MR_MAX_QUERY_COLUMNS;
+  if ((int) object->columns->len >= most)
     return mr_binder_fail (binder, MR_ERROR_LIMIT, span,
-                           _ ("There are more columns than the limit of %d."),
-                           MR_MAX_TABLE_COLUMNS);
+                           _ ("There are more columns than the limit of %d."), most);
 
   if (type.kind == MR_TYPE_NULL)
     type = mr_type_of (MR_TYPE_VARCHAR);

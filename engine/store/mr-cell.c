@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+#include "value/mr-calendar.h"
+#include "value/mr-number.h"
+#include "value/mr-text.h"
+
 #define LARGEST_NATIVE_PRECISION 18
 #define WIDE_NUMBER_SIZE 16
 #define TIMESTAMP_SIZE 9
@@ -96,6 +100,30 @@ encode (const MrValue *value, Cell *cell)
   }
 }
 
+/* Code that takes a value trusts its range, and that text is UTF-8. A store that someone has edited
+ * can break both. */
+static inline gboolean
+is_sound (const MrValue *value)
+{
+  const MrInt128 farthest = (MrInt128) (MR_MAX_DAYS + 1) * MR_NANOS_PER_DAY;
+
+  switch (value->kind) {
+  case MR_TYPE_NUMBER:
+    /* A join's key is 10^38 where it can match nothing. */
+    return value->number == (gint64) value->number ||
+           mr_number_magnitude (value->number) <= (MrUint128) mr_powers_of_ten[MR_MAX_PRECISION];
+  case MR_TYPE_VARCHAR:
+    return mr_text_is_utf8 (value->bytes.data, value->bytes.size);
+  case MR_TYPE_DATE:
+    return value->days >= -MR_MAX_DAYS - 1 && value->days <= MR_MAX_DAYS + 1;
+  case MR_TYPE_TIME:
+    return value->time >= 0 && value->time < MR_NANOS_PER_DAY;
+  default:
+    return !mr_type_is_timestamp (value->kind) ||
+           (value->timestamp >= -farthest && value->timestamp <= farthest);
+  }
+}
+
 void
 mr_cell_read (sqlite3_value *cell, const MrType *type, MrValue *value)
 {
@@ -138,6 +166,9 @@ mr_cell_read (sqlite3_value *cell, const MrType *type, MrValue *value)
     value->bytes.size = data != NULL ? (gsize) sqlite3_value_bytes (cell) : 0;
   }
   }
+  if (G_UNLIKELY (!is_sound (value)))
+    *value = value->kind == MR_TYPE_VARCHAR ? mr_value_text ("\uFFFD")
+                                            : (MrValue){ value->kind, value->scale };
 }
 
 int

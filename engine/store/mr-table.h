@@ -6,7 +6,11 @@
 #include "store/mr-version.h"
 #include "value/mr-value.h"
 
-#define MR_MAX_TABLE_COLUMNS 1900
+/* SQLite carries 2,000 columns through one step of a query. That must hold the compiler's own, and
+ * for a join or a MERGE those of two tables. */
+#define MR_MAX_STEP_COLUMNS 1990
+#define MR_MAX_QUERY_COLUMNS 1900
+#define MR_MAX_TABLE_COLUMNS (MR_MAX_QUERY_COLUMNS / 2)
 
 #define MR_TABLE_NAME_FORMAT "t%" G_GINT64_FORMAT
 #define MR_OLD_ROWS_NAME_FORMAT "o%" G_GINT64_FORMAT

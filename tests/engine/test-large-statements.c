@@ -73,25 +73,6 @@ test_shape (gconstpointer data)
     mr_assert_fails (session, sql->str, MR_ERROR_LIMIT);
 }
 
-static void
-test_widest_table (void)
-{
-  g_autoptr (MrProject) project = mr_test_open_project ((MrProjectOptions){ 0 });
-  g_autoptr (MrSession) session = mr_test_new_session (project, "test");
-  g_autoptr (GString) columns = g_string_new (NULL);
-  g_autoptr (GString) values = g_string_new (NULL);
-
-  append_repeated (columns, "c# INT, ", 1896);
-  append_repeated (values, "#, ", 1896);
-  mr_test_run (session, "CREATE TABLE t (%s last INT); INSERT INTO t VALUES (%s 0)", columns->str,
-               values->str);
-  mr_test_run (session, "CREATE STREAM s ON TABLE t; UPDATE t SET last = c1896 + 1; CREATE TABLE u "
-                        "AS SELECT * FROM s");
-  mr_assert_rows (session,
-                  "SELECT last, ARRAY_SIZE(OBJECT_KEYS(OBJECT_CONSTRUCT(*))) FROM u ORDER BY 1",
-                  "0 1900, 1897 1900");
-}
-
 int
 main (int argc, char **argv)
 {
@@ -100,6 +81,5 @@ main (int argc, char **argv)
     g_autofree char *path = g_strconcat ("/large/", shapes[i].name, NULL);
     g_test_add_data_func (path, &shapes[i], test_shape);
   }
-  g_test_add_func ("/large/widest-table", test_widest_table);
   return g_test_run ();
 }
