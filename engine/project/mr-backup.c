@@ -146,7 +146,8 @@ copy_file (const Backup *backup, const char *name, GError **error)
     return mr_folder_fail_to_write (folder, error);
   if (!g_file_copy (source, target, G_FILE_COPY_NONE, backup->cancellable, NULL, NULL, &failure))
     return g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ||
-           mr_fail (error, MR_ERROR_FILE, "%s", failure->message);
+           mr_fail (error, MR_ERROR_FILE, _ ("Could not copy %s. %s"), g_file_peek_path (source),
+                    failure->message);
   return utimensat (AT_FDCWD, g_file_peek_path (target),
                     (struct timespec[]){ status.st_mtim, status.st_mtim }, 0) == 0 ||
          mr_folder_fail_to_write (g_file_peek_path (target), error);
@@ -298,7 +299,7 @@ mr_backup_write (const MrBackupOrder *order, GCancellable *cancellable, GError *
                           arena };
   const char *draft = mr_arena_printf (arena, "%s/backup", work);
 
-  if (!copy_project (&backup, error) ||
+  if (!mr_folder_check_data (project, error) || !copy_project (&backup, error) ||
       !mr_backup_check_store (backup.copy, project, cancellable, error) ||
       !pack (&backup, draft, error))
     return FALSE;

@@ -1,7 +1,10 @@
 #include "store/mr-connection.h"
 
+#include <errno.h>
+
 #include "base/mr-fail.h"
 #include "store/mr-store-private.h"
+#include "store/mr-wal-file.h"
 
 #define LONGEST_POLL (10 * G_TIME_SPAN_MILLISECOND)
 
@@ -180,6 +183,22 @@ mr_connection_commit_temporary (MrConnection *connection, GError **error)
   return committed;
 }
 
+/* Whoever gets the lock settles what a dead holder of it left. */
+static gboolean
+try_to_lock (MrConnection *connection, gboolean *locked, GError **error)
+{
+  if (!mr_database_try_begin_write (connection->database, locked, error))
+    return FALSE;
+  if (!*locked || mr_wal_file_erase_orphan (mr_database_get_handle (connection->database)))
+    return TRUE;
+
+  mr_error_set (error, MR_ERROR_STORE, MR_NO_SPAN, _ ("Could not read or write %s: %s."),
+                connection->store->path, g_strerror (errno));
+  end_transaction (connection);
+  *locked = FALSE;
+  return FALSE;
+}
+
 /* Another process is not in this one's queue, and SQLite's lock on the file can only be polled. */
 static gboolean
 lock_file (MrConnection *connection, const MrLockRequest *request, gint64 deadline, GError **error)
@@ -189,7 +208,7 @@ lock_file (MrConnection *connection, const MrLockRequest *request, gint64 deadli
   gboolean waited = FALSE;
 
   for (gulong pause = 100;; pause = MIN (pause * 2, LONGEST_POLL)) {
-    if (!mr_database_try_begin_write (connection->database, &locked, error) || locked ||
+    if (!try_to_lock (connection, &locked, error) || locked ||
         !mr_lock_request_may_wait (request, deadline, holder, error))
       break;
     if (!waited)
@@ -296,6 +315,13 @@ mr_connection_count_commits (MrConnection *connection, gint64 attempt_id, MrAtte
                              GError **error)
 {
   gint64 values[2];
+  gboolean locked = FALSE;
+
+  /* So that no commit can turn up after the count. */
+  if (!try_to_lock (connection, &locked, error))
+    return FALSE;
+  if (locked)
+    end_transaction (connection);
 
   if (!mr_database_read (connection->database, error, values, G_N_ELEMENTS (values),
                          "SELECT n_statements, is_whole FROM attempt_commit WHERE attempt_id = ?",

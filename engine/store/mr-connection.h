@@ -71,6 +71,7 @@ gboolean mr_connection_undo_statement (MrConnection *connection);
  * transaction back, so inside a longer one set it only while reading. */
 void mr_connection_set_cancellable (MrConnection *connection, GCancellable *cancellable);
 
+/* For an attempt that has ended or died, outside any transaction. The count is final. */
 gboolean mr_connection_count_commits (MrConnection *connection, gint64 attempt_id,
                                       MrAttemptCommits *commits, GError **error);
 

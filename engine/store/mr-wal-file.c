@@ -11,8 +11,6 @@
 
 #include "store/mr-wal-file.h"
 
-#include <glib.h>
-#include <sqlite3.h>
 #include <string.h>
 
 /* SQLite's own files take less than 128 KB in one write. */
@@ -26,7 +24,9 @@
 #define INDEX_REGION_SIZE 32768
 #define SALT_OFFSET 32
 #define N_FRAMES_OFFSET 16
+#define PAGE_SIZE_OFFSET 14
 #define LOG_HEADER_SIZE 32
+#define FRAME_SALT_OFFSET 8
 
 /* Lies behind the lower layer's part of a database's or a log's sqlite3_file. */
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
   gint64 batch_offset;
   gint64 transaction_offset;
   gint64 commit_offset; /* of the frame that ends the transaction, or 0 */
-  gint64 frame_size;
+
   gboolean next_write_commits;
   gboolean has_failed;
   gint64 known_size; /* another connection may have changed it since */
@@ -119,10 +119,8 @@ write_log (sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset
   memcpy (log->batch + log->batch_size, bytes, (gsize) size);
   log->batch_size += size;
   log->next_write_commits = is_commit_header (bytes, size);
-  if (commits && size > FRAME_HEADER_SIZE && log->commit_offset == 0) {
+  if (commits && size > FRAME_HEADER_SIZE && log->commit_offset == 0)
     log->commit_offset = offset - FRAME_HEADER_SIZE;
-    log->frame_size = FRAME_HEADER_SIZE + size;
-  }
 
   /* Other connections may read a commit next, whether or not it is synced. */
   if (commits && (status = flush (file)) == SQLITE_OK &&
@@ -175,21 +173,63 @@ map_index (sqlite3_file *file)
   return index;
 }
 
-/* A commit has succeeded if the index counts its frames. A full disk may refuse the zeros. */
+/* The offset in the log after its last commit. */
+static gint64
+find_end (const volatile void *index)
+{
+  gint64 n_frames = ((const volatile guint32 *) index)[N_FRAMES_OFFSET / sizeof (guint32)];
+  gint64 page_size = ((const volatile guint16 *) index)[PAGE_SIZE_OFFSET / sizeof (guint16)];
+
+  return LOG_HEADER_SIZE + n_frames * (FRAME_HEADER_SIZE + (page_size == 1 ? 65536 : page_size));
+}
+
+static const guint8 no_frame[FRAME_HEADER_SIZE];
+
+/* Recovery ends before a frame that is not valid. A full disk may refuse the zeros. */
+static gboolean
+erase_frame (sqlite3_file *file, gint64 offset)
+{
+  const sqlite3_io_methods *lower = get_layer (file)->lower;
+
+  return (lower->xWrite (file, no_frame, sizeof no_frame, offset) == SQLITE_OK ||
+          lower->xTruncate (file, offset) == SQLITE_OK) &&
+         lower->xSync (file, SQLITE_SYNC_NORMAL) == SQLITE_OK;
+}
+
+/* A commit has succeeded if the index counts its frames. */
 static void
 erase_failed_commit (sqlite3_file *file)
 {
-  static const guint8 zeros[FRAME_HEADER_SIZE];
   const Layer *log = get_layer (file);
-  volatile guint32 *index = log->commit_offset != 0 ? map_index (log->partner) : NULL;
+  volatile void *index = log->commit_offset != 0 ? map_index (log->partner) : NULL;
 
-  if (index == NULL ||
-      log->commit_offset <
-          LOG_HEADER_SIZE + index[N_FRAMES_OFFSET / sizeof (guint32)] * log->frame_size)
-    return;
-  if (log->lower->xWrite (file, zeros, sizeof zeros, log->commit_offset) != SQLITE_OK)
-    log->lower->xTruncate (file, log->commit_offset);
-  log->lower->xSync (file, SQLITE_SYNC_NORMAL);
+  if (index != NULL && log->commit_offset >= find_end (index))
+    erase_frame (file, log->commit_offset);
+}
+
+gboolean
+mr_wal_file_erase_orphan (sqlite3 *handle)
+{
+  sqlite3_file *database;
+  guint8 header[FRAME_HEADER_SIZE] = { 0 };
+
+  sqlite3_file_control (handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *) &database);
+
+  sqlite3_file *file = get_layer (database)->partner;
+  volatile guint64 *index = file != NULL ? map_index (database) : NULL;
+  if (index == NULL)
+    return TRUE;
+
+  /* A frame with another salt is from before the log started over. The index learns a new log's
+   * salt only from its first commit. */
+  gint64 end = find_end (index);
+  guint64 salt = index[SALT_OFFSET / sizeof (guint64)];
+  int status = get_layer (file)->lower->xRead (file, header, sizeof header, end);
+  if (status != SQLITE_OK)
+    return status == SQLITE_IOERR_SHORT_READ;
+  return memcmp (header, no_frame, sizeof header) == 0 ||
+         (end > LOG_HEADER_SIZE && memcmp (header + FRAME_SALT_OFFSET, &salt, sizeof salt) != 0) ||
+         erase_frame (file, end);
 }
 
 /* Once the lock has gone, a late write could land on another connection's commit. */

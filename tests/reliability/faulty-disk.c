@@ -164,6 +164,8 @@ begin (const File *file, Operation operation, const void *bytes, gsize size)
       (disk.fault == FAULT_FULL && operation.kind == TRUNCATE) || disk.countdown-- > 0)
     return TRUE;
 
+  if (disk.fault == FAULT_DEATH)
+    _exit (0);
   disk.is_armed = disk.fault != FAULT_ONE_ERROR;
   disk.n_failures++;
   g_cancellable_cancel (disk.cancellable);

@@ -11,6 +11,7 @@ typedef enum {
   FAULT_ONE_ERROR,   /* the operation fails, a write after half its bytes */
   FAULT_MANY_ERRORS, /* so do all later ones, until the disk is mended */
   FAULT_FULL,        /* likewise for want of space, but a file can be truncated */
+  FAULT_DEATH,       /* the process ends before the operation */
 } Fault;
 
 /* Starts counting from 0, and has the operation with that @number meet the fault. */

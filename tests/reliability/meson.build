@@ -16,6 +16,7 @@ foreach name, sources : {
   'disk': ['faulty-disk.c'],
   'races': [],
   'soak': [],
+  'stores': [],
 }
   test(
     name,

@@ -382,6 +382,44 @@ test_history_catches_up (void)
                   "1");
 }
 
+/* The holder dies at each operation of an attempt's commit, while another program has the store
+ * open. That one records the attempt's end, and is then killed too. */
+static void
+test_two_deaths (void)
+{
+  if (g_test_subprocess ()) {
+    g_autoptr (MrProject) project = open_trusted (g_getenv ("DOOMED_PROJECT"), NULL);
+    g_autoptr (MrSession) session = mr_test_new_session (project, "doomed");
+
+    mr_test_run (session, "CREATE TABLE t (n INT); CREATE TASK k AS INSERT INTO t VALUES (1)");
+    faulty_disk_aim_at ("data");
+    faulty_disk_arm (FAULT_DEATH, g_ascii_strtoll (g_getenv ("DOOMED_OPERATION"), NULL, 10));
+    mr_test_run (session, "EXECUTE TASK k AWAIT");
+    _exit (0);
+  }
+
+  for (char number[] = "0"; *number < '3'; (*number)++) {
+    g_autoptr (Scratch) folder = scratch_new ();
+    g_autoptr (Scratch) copy = scratch_new ();
+    g_autoptr (MrProject) onlooker = mr_test_open_project (
+        (MrProjectOptions){ .folder = folder, .create = TRUE, .only_reads = TRUE });
+
+    g_setenv ("DOOMED_PROJECT", folder, TRUE);
+    g_setenv ("DOOMED_OPERATION", number, TRUE);
+    g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
+    g_test_trap_assert_passed ();
+    mr_project_close (open_trusted (folder, NULL));
+    copy_folder (folder, copy);
+
+    g_autoptr (MrProject) project = open_trusted (copy, NULL);
+    g_autoptr (MrSession) session = mr_test_new_session (project, "check");
+    mr_assert_rows (session,
+                    "SELECT (state = 'SUCCEEDED') = EXISTS (SELECT 1 FROM t) FROM "
+                    "TABLE(INFORMATION_SCHEMA.TASK_HISTORY())",
+                    "true");
+  }
+}
+
 /* A full disk is not the task's fault. */
 static void
 test_full_disk_suspends_nothing (void)
@@ -408,7 +446,8 @@ main (int argc, char **argv)
   faulty_disk_install ();
 
   g_autoptr (Scratch) scratch = original = scratch_new ();
-  pipeline_create (original);
+  if (!g_test_subprocess ())
+    pipeline_create (original);
 
   g_test_add_data_func ("/disk/one-error", GINT_TO_POINTER (FAULT_ONE_ERROR), test_faults);
   g_test_add_data_func ("/disk/many-errors", GINT_TO_POINTER (FAULT_MANY_ERRORS), test_faults);
@@ -416,6 +455,7 @@ main (int argc, char **argv)
   g_test_add_func ("/disk/full-in-creation", test_faults_in_creation);
   g_test_add_func ("/disk/power-loss", test_power_loss);
   g_test_add_func ("/disk/large-transaction", test_large_transaction);
+  g_test_add_func ("/disk/two-deaths", test_two_deaths);
   g_test_add_func ("/disk/scheduler-carries-on", test_scheduler_carries_on);
   g_test_add_func ("/disk/history-catches-up", test_history_catches_up);
   g_test_add_func ("/disk/full-suspends-nothing", test_full_disk_suspends_nothing);
