@@ -14,14 +14,14 @@ write_escape (guchar byte, GString *json)
   static const char escaped[] = "\"\\\b\f\n\r\t";
   static const char letters[] = "\"\\bfnrt";
   const char *found = memchr (escaped, byte, sizeof escaped - 1);
+  const char coded[] = {
+    '\\', 'u', '0', '0', (char) ('0' + byte / 16), "0123456789ABCDEF"[byte % 16]
+  };
 
   if (found != NULL)
     g_string_append_c (g_string_append_c (json, '\\'), letters[found - escaped]);
   else
-    g_string_append_len (json,
-                         (const char[]){ '\\', 'u', '0', '0', (char) ('0' + byte / 16),
-                                         "0123456789ABCDEF"[byte % 16] },
-                         6);
+    g_string_append_len (json, coded, sizeof coded);
 }
 
 void
