@@ -55,6 +55,8 @@ mr_ddl_append_column (const MrDdl *ddl, const MrTableColumn *column)
     g_string_append_printf (ddl->text,
                             " AUTOINCREMENT START %" G_GINT64_FORMAT " INCREMENT %" G_GINT64_FORMAT,
                             column->start, column->step);
+  if (column->step != 0 && ddl->style.says_order)
+    g_string_append (ddl->text, " ORDER");
   append_comment (ddl, column, ddl->text);
 }
 

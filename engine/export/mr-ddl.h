@@ -10,6 +10,7 @@ typedef struct {
   gboolean is_unqualified;
   gboolean keeps; /* CREATE … IF NOT EXISTS */
   gboolean is_temporary;
+  gboolean says_order; /* after AUTOINCREMENT, which in Snowflake is unordered without it */
 
   /* Nullable: says which foreign keys, by the table that they reference, are to be left out. */
   gboolean (*defers_key) (const MrObject *referenced, gpointer user_data);

@@ -7,7 +7,7 @@
 #include "statement/mr-session-pool.h"
 #include "statement/mr-task-links.h"
 
-#define COMMENT_WIDTH 100
+#define COMMENT_WIDTH 80
 #define MAX_SLUG_SIZE 56
 #define HASH_DIGITS 8
 

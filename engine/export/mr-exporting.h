@@ -64,7 +64,7 @@ const char *mr_exporting_name_file (MrExporting *exporting, const char *fallback
 /* @text on one line: each control character and line break is a space. */
 char *mr_flatten_text (MrArena *arena, const char *text);
 
-/* Appends @words as lines of at most 100 characters, each after @mark. */
+/* Appends @words as lines of at most 80 characters, each after @mark. */
 void mr_append_comment (GString *text, const char *mark, const char *words);
 
 /* The targets. */

@@ -79,7 +79,7 @@ define (Script *script, const MrObject *object)
 
   return mr_arena_adopt (script->exporting->arena,
                          mr_blueprint_define (script->blueprint, script->exporting->catalog, object,
-                                              (MrDdlStyle){ .keeps = !alters }),
+                                              (MrDdlStyle){ .keeps = !alters, .says_order = TRUE }),
                          g_free);
 }
 

@@ -168,6 +168,7 @@ test_every_kind (void)
   g_autofree char *lost = list_caveats (result, MR_CAVEAT_LOST);
 
   assert_has (text_of (result), "hush", FALSE);
+  assert_has (text_of (result), "INCREMENT 5 ORDER", TRUE);
   assert_has (text_of (result), "ALTER ACCOUNT", FALSE);
   assert_has (lost, "ACCOUNT: PARALLELISM, SMTP_PASSWORD_SECRET:", TRUE);
   assert_has (lost, "SECRET SHOP.RAW.MAIL:", TRUE);

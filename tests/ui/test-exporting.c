@@ -4,6 +4,14 @@
 
 #include "window/mr-export-dialog.h"
 
+static guint n_dialogs;
+
+static void
+count_dialog_out (gpointer data, GObject *dialog)
+{
+  n_dialogs--;
+}
+
 static gboolean
 previews (GtkWindow *dialog, const char *part)
 {
@@ -37,7 +45,9 @@ open_dialog (MrWindow *window)
 {
   gtk_widget_activate_action (GTK_WIDGET (window), "win.export", NULL);
 
-  GtkWindow *dialog = harness_await_dialog ("Snowflake Script");
+  GtkWindow *dialog = harness_await_window (MR_TYPE_EXPORT_DIALOG, "Snowflake Script");
+  n_dialogs++;
+  g_object_weak_ref (G_OBJECT (dialog), count_dialog_out, NULL);
   WAIT_UNTIL (previews (dialog, "CREATE DATABASE IF NOT EXISTS MAIN"));
   return dialog;
 }
@@ -82,15 +92,17 @@ test_dialog (void)
   g_assert_false (file_has ("dags/main-public-second.py", "SELECT 22"));
   harness_click_button (question, "Replace");
   WAIT_UNTIL (file_has ("dags/main-public-second.py", "SELECT 22"));
-  WAIT_UNTIL (g_list_model_get_n_items (gtk_window_get_toplevels ()) == 1);
+  WAIT_UNTIL (n_dialogs == 0);
 
   dialog = open_dialog (window);
   choose (dialog, "Graph", 2, NULL);
-  choose (dialog, "Format", 2, "SECOND</text>");
+  choose (dialog, "Format", 3, "<b>SECOND</b>");
   g_assert_false (previews (dialog, "&lt;b&gt;"));
+  choose (dialog, "Format", 2, NULL);
+  harness_await (dialog, GTK_TYPE_PICTURE, NULL);
   save (dialog, "picture.svg");
   WAIT_UNTIL (file_has ("picture.svg", "</svg>"));
-  WAIT_UNTIL (g_list_model_get_n_items (gtk_window_get_toplevels ()) == 1);
+  WAIT_UNTIL (n_dialogs == 0);
   harness_close_window (window);
 }
 

@@ -8,6 +8,7 @@
 
 /* The files have the rest. */
 #define MAX_CAVEATS 100
+#define PICTURE_SIDE 1600
 #define MAX_PREVIEW_SIZE ((gsize) 256 * 1024)
 
 /* In the order of the template's list, each with the language of its preview. */
@@ -34,6 +35,7 @@ struct _MrExportDialog {
   GtkStack *stack;
   AdwStatusPage *failure;
   GtkSourceBuffer *buffer;
+  GtkPicture *picture;
 };
 
 G_DEFINE_FINAL_TYPE (MrExportDialog, mr_export_dialog, ADW_TYPE_WINDOW)
@@ -137,7 +139,21 @@ set_result (MrExportDialog *self, MrExport *result)
   }
 }
 
-/* Its data is the target and then any root. */
+/* NULL for a large one, which would be too fine to read. */
+static GdkTexture *
+draw_svg (const char *text)
+{
+  g_autoptr (GInputStream) stream =
+      g_memory_input_stream_new_from_data (text, (gssize) strlen (text), NULL);
+  g_autoptr (GdkPixbuf) pixels = strlen (text) <= MAX_PREVIEW_SIZE
+                                     ? gdk_pixbuf_new_from_stream_at_scale (
+                                           stream, PICTURE_SIDE, PICTURE_SIDE, TRUE, NULL, NULL)
+                                     : NULL;
+
+  return pixels != NULL ? gdk_texture_new_for_pixbuf (pixels) : NULL;
+}
+
+/* Its data is the target and then any root. It leaves any picture on the task. */
 static void
 export_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
@@ -150,6 +166,10 @@ export_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellab
                          : NULL;
 
   mr_workspace_unlock_project (workspace);
+  if (result != NULL && g_str_equal (request[0], "svg"))
+    g_object_set_data_full (G_OBJECT (task), "picture",
+                            draw_svg (((const MrExportFile *) result->files->pdata[0])->text),
+                            g_object_unref);
   if (error != NULL)
     g_task_return_error (task, error);
   else
@@ -166,7 +186,10 @@ on_exported (GObject *source, GAsyncResult *outcome, gpointer user_data)
     return;
 
   set_result (self, g_task_propagate_pointer (G_TASK (outcome), &error));
-  if (error != NULL) {
+  gtk_picture_set_paintable (self->picture, g_object_get_data (G_OBJECT (outcome), "picture"));
+  if (gtk_picture_get_paintable (self->picture) != NULL) {
+    gtk_stack_set_visible_child_name (self->stack, "picture");
+  } else if (error != NULL) {
     g_autofree char *markup = g_markup_escape_text (error->message, -1);
 
     adw_status_page_set_description (self->failure, markup);
@@ -402,6 +425,7 @@ mr_export_dialog_class_init (MrExportDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, MrExportDialog, stack);
   gtk_widget_class_bind_template_child (widget_class, MrExportDialog, failure);
   gtk_widget_class_bind_template_child (widget_class, MrExportDialog, buffer);
+  gtk_widget_class_bind_template_child (widget_class, MrExportDialog, picture);
   gtk_widget_class_bind_template_callback (widget_class, refresh);
   gtk_widget_class_bind_template_callback (widget_class, show_file);
   gtk_widget_class_install_action (widget_class, "export.save", NULL, activate_save);
