@@ -98,7 +98,8 @@ test_links_beside_store (void)
   mr_assert_fails (session, "COPY INTO @~ FROM (SELECT 1)", MR_ERROR_ACCESS);
   mr_assert_fails (session, "SELECT $1 FROM @mapped", MR_ERROR_ACCESS);
   mr_assert_fails (session, "REMOVE @mapped", MR_ERROR_ACCESS);
-  mr_assert_rows (session, "DROP STAGE s; DROP STAGE mapped; SHOW STAGES", "");
+  mr_assert_fails (session, "DROP STAGE s", MR_ERROR_ACCESS);
+  mr_test_run (session, "CREATE TABLE t (n INT)");
   g_assert_null (mr_project_find_drift (project));
   g_assert_false (mr_project_save_definitions (project, NULL));
   assert_private_is_untouched ();
@@ -109,8 +110,8 @@ test_stored_code (void)
 {
   receive ("CREATE STAGE s; CREATE TABLE log (s VARCHAR);"
            "CREATE PROCEDURE run(q VARCHAR) RETURNS INT AS BEGIN EXECUTE IMMEDIATE q; END;"
-           "CREATE VIEW peek AS SELECT 1 n; CREATE STAGE far URL = 'file://../private';"
-           "CREATE OR REPLACE VIEW peek AS SELECT $1 s FROM @far");
+           "CREATE STAGE far URL = 'file://../private';"
+           "CREATE VIEW peek AS SELECT $1 s FROM @far");
 
   g_autoptr (MrProject) project = mr_test_open_project ((MrProjectOptions){ "theirs" });
   g_autoptr (MrSession) session = mr_test_new_session (project, "guest");
@@ -149,8 +150,8 @@ test_crafted_store (void)
   g_autoptr (MrSession) session = mr_test_new_session (project, "guest");
 
   mr_assert_fails (session, "LIST @abcdefghijklm", MR_ERROR_FILE);
-  mr_assert_rows (session, "INSERT INTO t VALUES (1); DROP STAGE abcdefghijklm; SELECT * FROM t",
-                  "1");
+  mr_assert_fails (session, "DROP STAGE abcdefghijklm", MR_ERROR_FILE);
+  mr_assert_rows (session, "INSERT INTO t VALUES (1); SELECT * FROM t", "1");
   assert_private_is_untouched ();
 }
 

@@ -50,6 +50,7 @@ foreach name, dependency : {
   'results': harness_dep,
   'server': harness_dep,
   'shell': harness_dep,
+  'text': [harness_dep, test_support_dep],
 }
   test(
     name,

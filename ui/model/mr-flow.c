@@ -186,7 +186,11 @@ read_streams (MrFlow *self, MrLineage *lineage)
   self->next = g_atomic_rc_box_new (MrFlowPicture);
   *self->next = (MrFlowPicture){ mr_report_ref (lineage),
                                  g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
-  ask (self, "SHOW STREAMS IN ACCOUNT", on_listed);
+  /* Counting a stream on a view runs the view, with any function that it calls. */
+  if (mr_workspace_get_overview (self->workspace)->trusted)
+    ask (self, "SHOW STREAMS IN ACCOUNT", on_listed);
+  else
+    publish (self);
 }
 
 static void

@@ -143,7 +143,7 @@ static gboolean
 is_unrelated (const char *folder)
 {
   g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  g_auto (GStrv) worksheets = mr_folders_list_worksheets (folder);
+  g_auto (GStrv) worksheets = mr_folders_list_worksheets (folder, TRUE);
 
   g_autofree char *definitions = g_build_filename (folder, MR_DEFINITIONS_FILE, NULL);
 
@@ -209,10 +209,16 @@ is_worksheet (const char *path)
          g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
-GStrv
-mr_folders_list_worksheets (const char *folder)
+static gboolean
+is_plain_worksheet (const char *path)
 {
-  return list_folder (folder, is_worksheet);
+  return !g_file_test (path, G_FILE_TEST_IS_SYMLINK) && is_worksheet (path);
+}
+
+GStrv
+mr_folders_list_worksheets (const char *folder, gboolean with_links)
+{
+  return list_folder (folder, with_links ? is_worksheet : is_plain_worksheet);
 }
 
 GStrv

@@ -29,5 +29,5 @@ void mr_location_free (MrLocation *location);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrLocation, mr_location_free)
 
 /* Sorted paths: the *.sql files of @folder, and the projects in ~/Millrace. */
-GStrv mr_folders_list_worksheets (const char *folder);
+GStrv mr_folders_list_worksheets (const char *folder, gboolean with_links);
 GStrv mr_folders_list_projects (void);

@@ -28,6 +28,8 @@ struct _MrWorkspace {
   GStrv worksheets;
   GStrv drafts;
   GFileMonitor *monitor;
+  /* Once it is trusted: a link in someone else's project could show any file of the user's. */
+  _Atomic gboolean lists_links;
   gboolean listing;
   gboolean list_again;
 
@@ -52,3 +54,6 @@ void mr_workspace_follow_overview (MrWorkspace *self, MrOverview *overview);
 /* The first is for the worker that opens the project, the second for the GTK thread after it. */
 void mr_workspace_find_worksheets (MrWorkspace *self);
 void mr_workspace_follow_worksheets (MrWorkspace *self);
+
+/* Lists them again, on a worker. */
+void mr_workspace_list_worksheets (MrWorkspace *self);

@@ -8,11 +8,11 @@
 static void
 list_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  g_task_return_pointer (task, mr_folders_list_worksheets (MR_WORKSPACE (source)->folder),
+  g_task_return_pointer (task,
+                         mr_folders_list_worksheets (MR_WORKSPACE (source)->folder,
+                                                     MR_WORKSPACE (source)->lists_links),
                          (GDestroyNotify) g_strfreev);
 }
-
-static void list_worksheets (MrWorkspace *self);
 
 static void
 on_listed (GObject *source, GAsyncResult *result, gpointer user_data)
@@ -27,11 +27,11 @@ on_listed (GObject *source, GAsyncResult *result, gpointer user_data)
     g_signal_emit_by_name (self, "worksheets-changed");
   }
   if (self->list_again)
-    list_worksheets (self);
+    mr_workspace_list_worksheets (self);
 }
 
-static void
-list_worksheets (MrWorkspace *self)
+void
+mr_workspace_list_worksheets (MrWorkspace *self)
 {
   self->list_again = self->listing;
   if (self->listing)
@@ -47,7 +47,7 @@ on_folder_changed (MrWorkspace *self, GFile *file, GFile *other, GFileMonitorEve
 {
   if ((event == G_FILE_MONITOR_EVENT_CREATED || event == G_FILE_MONITOR_EVENT_DELETED) &&
       mr_project_is_worksheet_name (g_file_peek_path (file)))
-    list_worksheets (self);
+    mr_workspace_list_worksheets (self);
 }
 
 const char *const *
@@ -62,7 +62,7 @@ mr_workspace_find_worksheets (MrWorkspace *self)
   /* It reports to the main context, since a worker has none of its own. */
   g_autoptr (GFile) folder = g_file_new_for_path (self->folder);
   self->monitor = g_file_monitor_directory (folder, G_FILE_MONITOR_NONE, NULL, NULL);
-  self->worksheets = mr_folders_list_worksheets (self->folder);
+  self->worksheets = mr_folders_list_worksheets (self->folder, self->lists_links);
 }
 
 void

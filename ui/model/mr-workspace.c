@@ -41,6 +41,7 @@ open_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellable
   self->archive = mr_archive_ref (mr_project_get_archive (project));
   self->project = g_steal_pointer (&project);
 
+  self->lists_links = overview->trusted;
   mr_workspace_find_worksheets (self);
   self->drafts = mr_drafts_list (self->shelf);
   g_task_return_pointer (task, overview, (GDestroyNotify) mr_overview_unref);
@@ -192,10 +193,13 @@ on_trusted (GObject *source, GAsyncResult *result, gpointer user_data)
   MrWorkspace *self = MR_WORKSPACE (source);
   g_autoptr (GError) error = NULL;
 
-  if (g_task_propagate_boolean (G_TASK (result), &error))
-    mr_workspace_refresh (self);
-  else
+  if (!g_task_propagate_boolean (G_TASK (result), &error)) {
     g_signal_emit_by_name (self, "failed", error->message);
+    return;
+  }
+  self->lists_links = TRUE;
+  mr_workspace_list_worksheets (self);
+  mr_workspace_refresh (self);
 }
 
 void
