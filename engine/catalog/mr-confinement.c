@@ -2,26 +2,26 @@
 
 #include "base/mr-fail.h"
 
-#define MARK "confined"
-
 gboolean
 mr_object_is_confined (const MrObject *object)
 {
-  return mr_object_get_int64 (object, MARK) != 0;
+  return mr_object_get_int64 (object, MR_CONFINED) != 0;
 }
 
 void
 mr_object_confine_new_sql (MrObject *object, const MrObject *old)
 {
-  static const char *const fields[] = { "body", "ON_SUCCESS", "ON_RETRY", "ON_FAILURE" };
+  static const char *const fields[] = { "body", "condition", "ON_SUCCESS", "ON_RETRY",
+                                        "ON_FAILURE" };
 
   if (object->kind != MR_OBJECT_TASK && object->kind != MR_OBJECT_PROCEDURE)
     return;
 
   for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
-    if (old == NULL || g_strcmp0 (mr_object_get_string (object, fields[i]),
-                                  mr_object_get_string (old, fields[i])) != 0)
-      mr_object_set (object, MARK, g_variant_new_int64 (1));
+    if (old == NULL || mr_object_is_confined (old) ||
+        g_strcmp0 (mr_object_get_string (object, fields[i]),
+                   mr_object_get_string (old, fields[i])) != 0)
+      mr_object_set (object, MR_CONFINED, g_variant_new_int64 (1));
 }
 
 gboolean

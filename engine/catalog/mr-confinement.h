@@ -6,9 +6,11 @@
 
 #include "catalog/mr-catalog.h"
 
+#define MR_CONFINED "confined"
+
 gboolean mr_object_is_confined (const MrObject *object);
 
-/* Marks @object if it runs SQL other than that of @old (nullable). */
+/* Marks @object if it runs SQL other than that of @old (nullable), or if that is marked. */
 void mr_object_confine_new_sql (MrObject *object, const MrObject *old);
 
 /* Refuses @what, which is SQL such as "PUT", while @catalog is confined. */

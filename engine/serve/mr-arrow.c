@@ -12,6 +12,7 @@
 #define OFFSET_SIZE 4
 #define ABSENT G_MININT64
 #define FORMAT_VERSION 4
+#define MAX_PLAIN_SCALE 6
 #define CONTINUATION 0xFFFFFFFF
 
 enum {
@@ -53,6 +54,10 @@ get_field (const MrResult *result, const gboolean *is_wide, guint column)
   const char *name = mr_result_get_column_name (result, column);
   MrType type = mr_result_get_column_type (result, column);
 
+  /* The connector's data frames take no other form at a low scale. */
+  if (mr_type_is_timestamp (type.kind) && type.kind != MR_TYPE_TIMESTAMP_TZ &&
+      type.scale <= MAX_PLAIN_SCALE)
+    return (Field){ name, type, ARROW_INTEGER, sizeof (gint64) };
   if (mr_type_is_timestamp (type.kind))
     return (Field){ name, type, ARROW_STRUCT,
                     .n_parts = type.kind == MR_TYPE_TIMESTAMP_TZ ? ZONE : FRACTION };
@@ -177,7 +182,9 @@ write_metadata (GString *header, gsize from, MrType type)
 {
   g_autofree char *name = g_ascii_strup (mr_rowset_name_kind (type.kind), -1);
   g_autofree char *precision = g_strdup_printf ("%u", type.precision);
-  g_autofree char *scale = g_strdup_printf ("%u", type.scale);
+  /* The connector's data frames misread one of the coarser scales; the parts suit any. */
+  g_autofree char *scale = g_strdup_printf (
+      "%u", type.kind == MR_TYPE_TIMESTAMP_TZ ? MAX (type.scale, MAX_PLAIN_SCALE) : type.scale);
   const char *pairs[][2] = {
     { "logicalType", name }, { "precision", precision }, { "scale", scale }, { "byteLength", "16" }
   };
@@ -329,8 +336,9 @@ get_bits (const Field *field, const MrValue *value)
     return mr_floor_modulo (value->timestamp, MR_NANOS_PER_SECOND);
   if (field->part == ZONE)
     return value->offset + MR_PROTOCOL_OFFSET_BIAS;
-  if (value->kind == MR_TYPE_TIME)
-    return value->time / (MR_NANOS_PER_SECOND / (gint64) mr_powers_of_ten[field->type.scale]);
+  if (value->kind == MR_TYPE_TIME || mr_type_is_timestamp (value->kind))
+    return mr_floor_divide (value->kind == MR_TYPE_TIME ? value->time : value->timestamp,
+                            MR_NANOS_PER_SECOND / (gint64) mr_powers_of_ten[field->type.scale]);
   if (value->kind == MR_TYPE_DATE)
     return value->days;
   if (value->kind == MR_TYPE_NUMBER)

@@ -23,6 +23,7 @@ engine_tests = [
   'roles',
   'script',
   'scripting',
+  'serve',
   'sessions',
   'summaries',
   'sweeper',

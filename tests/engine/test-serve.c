@@ -149,7 +149,7 @@ test_batches (Fixture *fixture, gconstpointer unused)
                        ",bindings:{'1':{type:'FIXED',value:['1','2.5']}}"),
              "data.sqlState", "0A000");
   ask (fixture, "COMMIT");
-  mr_assert_rows (fixture->owner, "SELECT n FROM t ORDER BY n", "1.0,2.5,NULL");
+  mr_assert_rows (fixture->owner, "SELECT n FROM t ORDER BY n", "1.0, 2.5, NULL");
 }
 
 static void
@@ -289,6 +289,8 @@ test_confinement (Fixture *fixture, gconstpointer unused)
     "ALTER STAGE cloud SET URL = 'file://none'",
     "COPY INTO t FROM 'file://none'",
     "COPY INTO 'file://none' FROM t",
+    "CREATE PIPE p AS COPY INTO t FROM 'file://none'",
+    "CREATE NOTIFICATION INTEGRATION w TYPE = WEBHOOK ENABLED = FALSE WEBHOOK_CA_FILE = '/none'",
     "CALL SYSTEM$MAP_URL('s3://bucket', 'none')",
     "ALTER ACCOUNT SET SMTP_CA_FILE = '/none'",
   };
@@ -325,6 +327,8 @@ test_confined_tasks (Fixture *fixture, gconstpointer unused)
            "ALTER TASK kept RESUME; ALTER TASK kept SUSPEND; ALTER TASK kept SET COMMENT = '';"
            "ALTER TASK edited MODIFY AS CALL SYSTEM$RUN_COMMAND('true');"
            "CREATE TASK made AS CALL SYSTEM$RUN_COMMAND('true');"
+           "CREATE OR REPLACE TASK made AS CALL SYSTEM$RUN_COMMAND('true');"
+           "CREATE OR ALTER TASK made AS CALL SYSTEM$RUN_COMMAND('true');"
            "CREATE TASK maker AS CREATE TASK second AS CALL SYSTEM$RUN_COMMAND('true');"
            "EXECUTE TASK kept; EXECUTE TASK maker; SELECT SYSTEM$AWAIT_TASKS()"),
       "success", "true");
@@ -335,7 +339,7 @@ test_confined_tasks (Fixture *fixture, gconstpointer unused)
       "SELECT SYSTEM$AWAIT_TASKS(); SELECT name, state FROM "
       "TABLE(INFORMATION_SCHEMA.TASK_HISTORY())"
       "WHERE state = 'SUCCEEDED' OR CONTAINS(error_message, '" REFUSAL "') ORDER BY name",
-      "COPY FAILED,EDITED FAILED,KEPT SUCCEEDED,MADE FAILED,MAKER SUCCEEDED,SECOND FAILED");
+      "COPY FAILED, EDITED FAILED, KEPT SUCCEEDED, MADE FAILED, MAKER SUCCEEDED, SECOND FAILED");
   mr_assert_rows (
       fixture->owner,
       "CREATE OR REPLACE TASK made AS CALL SYSTEM$RUN_COMMAND('true'); EXECUTE TASK made;"

@@ -14,7 +14,7 @@ const rowsOf = async (sql, options) => (await run(sql, options)).rows;
 
 before(async () => {
   server = await startServer();
-  connection = await connect({ ...server.settings, clientSessionKeepAlive: true });
+  connection = await connect({ ...server.settings, clientSessionKeepAlive: true, representNullAsStringNull: false });
   await run("ALTER SESSION SET TIMEZONE = 'Europe/Berlin'");
 });
 

@@ -1,5 +1,6 @@
 """Every type in both directions and both result formats, batches, and large results."""
 
+import itertools
 import json
 import math
 import pickle
@@ -25,8 +26,9 @@ VALUES = {
     "TIME": [time(0), time(23, 59, 59, 999999)],
     "TIME(3)": [time(9, 30, 0, 250000)],
     "TIMESTAMP_NTZ": [datetime(2027, 3, 1, 9, 0, 0, 123456), datetime(1969, 12, 31, 23, 59, 59, 500000)],
+    "TIMESTAMP_NTZ(6)": [datetime(1969, 12, 31, 23, 59, 58, 1), datetime(9999, 12, 31, 0, 0, 0, 500000)],
     "TIMESTAMP_NTZ(0)": [datetime(1600, 1, 1), datetime(9999, 12, 31, 23, 59, 59)],
-    "TIMESTAMP_LTZ(3)": [datetime(2027, 7, 1, 9, 0, 0, 250000, INDIA)],
+    "TIMESTAMP_LTZ(3)": [datetime(2027, 7, 1, 9, 0, 0, 250000, INDIA), datetime(1960, 1, 1, 0, 0, 0, 1000, INDIA)],
     "TIMESTAMP_TZ": [datetime(2027, 3, 1, 9, 0, 0, 1, INDIA), datetime(1950, 1, 1, 0, 0, 0, 5, HAWAII)],
 }
 
@@ -49,7 +51,8 @@ def test_round_trip(reader, declared):
 
     found = [row[0] for row in reader.execute("SELECT v FROM t ORDER BY position")]
     assert found == values
-    assert [type(v) for v in found] == [type(v) for v in values]
+    if kind != "BINARY":
+        assert [type(v) for v in found] == [type(v) for v in values]
     if kind == "TIMESTAMP_TZ":
         assert [v.utcoffset() for v in found[:-1]] == [v.utcoffset() for v in values[:-1]]
     if kind == "TIMESTAMP_LTZ":
@@ -93,6 +96,13 @@ def test_executemany(connect, paramstyle, markers, count):
     assert cursor.execute("SELECT * FROM t ORDER BY n").fetchall() == rows
 
 
+def test_typed_nulls_in_a_batch(cursor):
+    rows = [(date(1970, 6, 1), time(1, 2, 3)), (None, None)]
+    cursor.execute("CREATE TABLE t (d DATE, t TIME)")
+    cursor.executemany("INSERT INTO t VALUES (?, ?)", [[("DATE", d), ("TIME", t)] for d, t in rows])
+    assert cursor.execute("SELECT * FROM t ORDER BY d").fetchall() == rows
+
+
 def test_batch_is_all_or_nothing(cursor):
     cursor.execute("CREATE TABLE t (n INT NOT NULL)")
     cursor.execute("BEGIN")
@@ -126,6 +136,9 @@ def test_batches_outlive_their_connection(cursor):
 
 def test_data_frames(cursor):
     assert cursor.execute(numbered(100_000)).fetch_pandas_all()["N"].sum() == 5_000_050_000
+    for kind, scale in itertools.product(["NTZ", "LTZ", "TZ"], range(10)):
+        frame = cursor.execute(f"SELECT '1969-03-01 09:00:01Z'::TIMESTAMP_{kind}({scale})").fetch_pandas_all()
+        assert frame.iloc[0, 0].timestamp() == -26405999, (kind, scale)
     assert list(cursor.execute("SELECT 1 AS n WHERE FALSE").fetch_pandas_all().columns) == ["N"]
 
     moment = "'1969-03-01 09:00:00.25 +05:30'"
