@@ -211,6 +211,16 @@ test_terminal (void)
 }
 
 static void
+test_diagram_labels (void)
+{
+  assert_run ("run --project p --format csv -", "CREATE TASK \"\"\"]; <b>&amp;\\N\" AS SELECT 1", 0,
+              "", "");
+
+  g_auto (Outcome) drawn = run ("export --project p --to svg", "");
+  assert_has (drawn.out, ">&quot;]; &lt;b&gt;&amp;amp;\\N</text>");
+}
+
+static void
 test_json (void)
 {
   assert_run (
@@ -551,6 +561,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/table", test_table);
   g_test_add_func ("/cli/csv", test_csv);
   g_test_add_func ("/cli/formulas", test_formulas);
+  g_test_add_func ("/cli/diagram-labels", test_diagram_labels);
   g_test_add_func ("/cli/terminal", test_terminal);
   g_test_add_func ("/cli/json", test_json);
   g_test_add_func ("/cli/error-has-a-caret", test_error_has_a_caret);
