@@ -14,6 +14,7 @@
 #include "inspector/mr-inspector.h"
 #include "results/mr-cell-viewer.h"
 #include "results/mr-result-grid.h"
+#include "window/mr-export-dialog.h"
 #include "window/mr-preferences.h"
 
 static const char pipeline[] =
@@ -156,6 +157,9 @@ tour_dialogs (MrWindow *window)
       csv, "Day,Shop,Total\n2027-03-04,Faro,1.50\n2027-03-05,Porto,12.00\n", -1, NULL));
   mr_import_dialog_show (GTK_WINDOW (window), mr_window_get_workspace (window), csv);
   visit_dialog ("import", harness_await_window (MR_TYPE_IMPORT_DIALOG, "Creates a table"));
+
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.export", NULL);
+  visit_dialog ("export", harness_await_window (MR_TYPE_EXPORT_DIALOG, "became a loop"));
 
   g_assert_true (g_file_set_contents (
       definitions, "CREATE OR ALTER TABLE MAIN.PUBLIC.ORDERS (ID INT, FEE STRING, TAX INT);\n", -1,
