@@ -205,7 +205,7 @@ mr_database_verify (const char *path, const char *name, const MrDatabaseFormat *
     return FALSE;
   mr_database_set_cancellable (database, cancellable);
   return mr_database_read (database, error, &is_sound, 1,
-                           "SELECT quick_check = 'ok' FROM pragma_quick_check (1)", "") &&
+                           "SELECT quick_check = 'ok' FROM pragma_quick_check LIMIT 1", "") &&
          (is_sound || fail_as_damaged (database, error));
 }
 

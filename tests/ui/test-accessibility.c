@@ -15,6 +15,12 @@ static const char registry_interface[] =
     "<method name='Embed'><arg type='(so)'/><arg type='(so)' direction='out'/></method>"
     "</interface></node>";
 
+/* Newer GTKs ask which events anyone listens to. */
+static const char listeners_interface[] =
+    "<node><interface name='" REGISTRY "'>"
+    "<method name='GetRegisteredEvents'><arg type='a(ss)' direction='out'/></method>"
+    "</interface></node>";
+
 /* By their numbers in AT-SPI, which GTK has no header for. */
 static const char *const controls[] = {
   [7] = "check box", [11] = "combo box",     [32] = "list item", [35] = "menu item",
@@ -28,6 +34,16 @@ static char *app;
 static GHashTable *examined; /* paths */
 static guint n_controls;
 static GString *faults;
+
+static void
+on_listeners_asked (GDBusConnection *connection, const char *sender, const char *path,
+                    const char *interface, const char *method, GVariant *arguments,
+                    GDBusMethodInvocation *invocation, gpointer unused)
+{
+  g_dbus_method_invocation_return_value (
+      invocation, g_variant_new_parsed ("([(%s, 'Object::')],)",
+                                        g_dbus_connection_get_unique_name (connection)));
+}
 
 static void
 on_embed (GDBusConnection *connection, const char *sender, const char *path, const char *interface,
@@ -239,6 +255,10 @@ main (int argc, char **argv)
   harness_start_with_screen_reader (g_test_dbus_get_bus_address (bus));
   reader = harness_serve (g_test_dbus_get_bus_address (bus), REGISTRY, ROOT_PATH,
                           registry_interface, on_embed);
+  g_autoptr (GDBusNodeInfo) listeners = g_dbus_node_info_new_for_xml (listeners_interface, NULL);
+  g_dbus_connection_register_object (reader, "/org/a11y/atspi/registry", listeners->interfaces[0],
+                                     &(GDBusInterfaceVTable){ on_listeners_asked }, NULL, NULL,
+                                     NULL);
   g_test_add_func ("/accessibility/tour", test_tour);
 
   int status = g_test_run ();

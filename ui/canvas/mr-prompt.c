@@ -73,16 +73,6 @@ on_accept (MrPrompt *self)
   g_signal_emit (self, accepted_signal, 0);
 }
 
-/* When the question came from a submenu, newer GTKs move the focus on after the next frame, as if
- * it were still in the menu that has closed. */
-static void
-reclaim_focus (GdkFrameClock *clock, MrPrompt *self)
-{
-  g_signal_handlers_disconnect_by_func (clock, reclaim_focus, self);
-  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
-    gtk_entry_grab_focus_without_selecting (self->entry);
-}
-
 void
 mr_prompt_ask (MrPrompt *self, const MrPromptText *question)
 {
@@ -98,8 +88,6 @@ mr_prompt_ask (MrPrompt *self, const MrPromptText *question)
   gtk_popover_set_pointing_to (GTK_POPOVER (self), &question->place);
   gtk_popover_popup (GTK_POPOVER (self));
   gtk_widget_grab_focus (GTK_WIDGET (self->entry));
-  g_signal_connect_object (gtk_widget_get_frame_clock (GTK_WIDGET (self)), "after-paint",
-                           G_CALLBACK (reclaim_focus), self, G_CONNECT_AFTER);
 }
 
 static void

@@ -67,6 +67,8 @@ static void
 on_popover_closed (GtkPopover *popover)
 {
   g_signal_handlers_disconnect_by_func (popover, on_popover_closed, NULL);
+  /* Else the pointer's leaving gives it back the focus, which the item may have handed on. */
+  gtk_widget_set_can_focus (GTK_WIDGET (popover), FALSE);
   g_object_ref (gtk_widget_get_parent (GTK_WIDGET (popover)));
   g_idle_add_once (remove_popover, popover);
 }
