@@ -272,7 +272,7 @@ static void
 test_wrong_calls (void)
 {
   assert_run ("", "", 2, "", "Name a command");
-  assert_run ("serve --project p", "", 2, "", "'serve' is not supported");
+  assert_run ("serve --project p", "", 2, "", "no Millrace project");
   assert_run ("run", "", 2, "", "Name a script");
   assert_run ("run a.sql b.sql", "", 2, "", "b.sql");
   assert_run ("run --loud -", "", 2, "", "--loud");
