@@ -177,8 +177,8 @@ describe_cron (MrArena *arena, const MrCron *cron)
   const char *days = describe_days (arena, cron);
 
   if (days != NULL || has_few_times (cron))
-    /* Translators: two items of a list, or the times and the days of a schedule. */
-    words = mr_arena_printf (arena, gettext ("%s, %s"), words,
+    /* Translators: the times and the days of a schedule, as in "At 09:00, every day". */
+    words = mr_arena_printf (arena, gettext ("%1$s, %2$s"), words,
                              days != NULL ? days : gettext ("every day"));
   if (cron->values[MONTH] != all_values[MONTH])
     /* Translators: a schedule in words, and months, as in "January to March". */

@@ -139,6 +139,7 @@ MR_SCALAR (like_list)
 
 static const MrFunction functions[] = {
   { "LIKE", NULL, "text [NOT] LIKE pattern [ESCAPE character]",
+    /* xgettext:no-c-format */
     N_ ("Matches the whole text: % is any characters, and _ is one."), ONE_PATTERN (0) },
   { "ILIKE", NULL, "text [NOT] ILIKE pattern [ESCAPE character]", N_ ("LIKE in any letter case."),
     ONE_PATTERN (IGNORES_CASE) },

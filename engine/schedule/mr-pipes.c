@@ -7,6 +7,8 @@
 
 #include "statement/mr-load-statements.h"
 
+#define LONGEST_REST (80 * G_TIME_SPAN_MILLISECOND)
+
 /* A file that is written by appending again and again is open only for moments. */
 #define QUIET_TIME (500 * G_TIME_SPAN_MILLISECOND)
 #define PAUSE_AFTER_FAILURE (5 * G_TIME_SPAN_SECOND)
@@ -318,6 +320,19 @@ sleep_until_woken (MrPipes *pipes, GTimeSpan longest)
   return fds[1].revents != 0;
 }
 
+/* SQLite reads its whole schema again after each new table, so a script that makes thousands would
+ * keep this thread busy. Somebody who waits for it ends the rest. */
+static void
+rest_between_definitions (MrPipes *pipes, GTimeSpan cost_of_look)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pipes->mutex);
+
+  if (!pipes->has_pipes && pipes->n_asked == pipes->n_answered &&
+      !g_cancellable_is_cancelled (pipes->stopping))
+    g_cond_wait_until (&pipes->answered, &pipes->mutex,
+                       g_get_monotonic_time () + MIN (10 * cost_of_look, LONGEST_REST));
+}
+
 static gpointer
 run_pipes (gpointer data)
 {
@@ -335,7 +350,9 @@ run_pipes (gpointer data)
     ticket = pipes->n_asked;
     g_mutex_unlock (&pipes->mutex);
 
+    gint64 start = g_get_monotonic_time ();
     Round round = look (pipes, asked_at);
+    GTimeSpan cost = g_get_monotonic_time () - start;
 
     /* The kernel tells of a close just before it counts the writer as gone. */
     if (round.met_writer && saw_event)
@@ -348,6 +365,7 @@ run_pipes (gpointer data)
     g_cond_broadcast (&pipes->answered);
     g_mutex_unlock (&pipes->mutex);
     saw_event = sleep_until_woken (pipes, round.next_look);
+    rest_between_definitions (pipes, cost);
   }
   return NULL;
 }
@@ -447,6 +465,7 @@ mr_pipes_catch_up (MrPipes *pipes, GCancellable *cancellable, gboolean *has_pipe
 
   g_mutex_lock (&pipes->mutex);
   guint64 ticket = ++pipes->n_asked;
+  g_cond_broadcast (&pipes->answered);
   wake (pipes);
   while (pipes->thread != NULL && pipes->n_answered < ticket &&
          !g_cancellable_is_cancelled (cancellable) && !g_cancellable_is_cancelled (pipes->stopping))
