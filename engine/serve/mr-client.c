@@ -46,7 +46,7 @@ mr_client_new (MrSession *session, MrLedger *ledger)
 
   client->session = session;
   client->ledger = ledger;
-  client->runner = g_thread_pool_new (run_job, client, 1, FALSE, NULL);
+  client->runner = g_thread_pool_new (run_job, client, 1, TRUE, NULL);
   client->active_at = g_get_monotonic_time ();
   g_mutex_init (&client->mutex);
   return client;

@@ -1,4 +1,4 @@
-/* A driver that has logged in. Its queries run one after another, on a thread that it borrows.
+/* A driver that has logged in. Its queries run one after another, on a thread of its own.
  * Safe on any thread. */
 
 #pragma once

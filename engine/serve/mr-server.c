@@ -48,6 +48,7 @@ struct MrServer {
   GMainContext *context;
   GThread *thread;
   GThreadPool *handlers; /* of Call, or the server itself for a sweep */
+  _Atomic int n_handling;
   _Atomic gboolean is_stopping;
 };
 
@@ -128,6 +129,18 @@ on_request_started (SoupServer *http, SoupServerMessage *message, gpointer unuse
   soup.message_body_set_accumulate (soup.server_message_get_request_body (message), FALSE);
 }
 
+/* No request waits for another. The pool's threads are its own: shared ones would try to regain a
+ * priority that the app's workers have given up, which GLib treats as a fault. */
+static void
+hand_over (MrServer *server, gpointer work)
+{
+  int n_handling = ++server->n_handling;
+
+  if (n_handling > g_thread_pool_get_max_threads (server->handlers))
+    g_thread_pool_set_max_threads (server->handlers, n_handling, NULL);
+  g_thread_pool_push (server->handlers, work, NULL);
+}
+
 static void
 on_request (SoupServer *http, SoupServerMessage *message, const char *path, GHashTable *query,
             gpointer data)
@@ -139,7 +152,7 @@ on_request (SoupServer *http, SoupServerMessage *message, const char *path, GHas
     return;
   }
   soup.server_message_pause (g_object_ref (message));
-  g_thread_pool_push (server->handlers, g_object_get_data (G_OBJECT (message), "mr-call"), NULL);
+  hand_over (server, g_object_get_data (G_OBJECT (message), "mr-call"));
 }
 
 static gboolean
@@ -178,11 +191,13 @@ handle (gpointer data, gpointer user_data)
 
   if (data == server) {
     mr_gateway_sweep (server->gateway, g_get_monotonic_time ());
+    server->n_handling--;
     return;
   }
 
   g_autoptr (GBytes) body = g_byte_array_free_to_bytes (g_steal_pointer (&call->body));
   call->reply = mr_gateway_handle (server->gateway, &call->head, body);
+  server->n_handling--;
   attach (server, g_idle_source_new (), send_reply, call);
 }
 
@@ -192,7 +207,7 @@ sweep (gpointer data)
   MrServer *server = data;
 
   if (!server->is_stopping)
-    g_thread_pool_push (server->handlers, server, NULL);
+    hand_over (server, server);
   return G_SOURCE_CONTINUE;
 }
 
@@ -279,7 +294,7 @@ mr_server_start (MrProject *project, guint16 port, GError **error)
   server->socket = socket;
   server->gateway = mr_gateway_new (project, server->password, PATIENCE);
   server->context = g_main_context_new ();
-  server->handlers = g_thread_pool_new (handle, server, -1, FALSE, NULL);
+  server->handlers = g_thread_pool_new (handle, server, 1, TRUE, NULL);
   server->thread = g_thread_new ("server", serve, server);
   return server;
 }

@@ -5,13 +5,16 @@ const { startServer, connect, execute, close } = require("./server");
 
 async function time(label, repeats, work) {
   const times = [];
+  const usage = process.cpuUsage();
 
   for (let i = 0; i < repeats; i++) {
     const start = performance.now();
     await work();
     times.push(performance.now() - start);
   }
-  console.log(`node ${label}: ${Math.min(...times).toFixed(1)} ms`);
+  const { user, system } = process.cpuUsage(usage);
+  const own = (user + system) / 1000 / repeats;
+  console.log(`node ${label}: ${Math.min(...times).toFixed(1)} ms, and the driver's CPU time ${own.toFixed(1)} ms`);
 }
 
 async function main() {

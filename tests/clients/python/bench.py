@@ -1,13 +1,17 @@
 """Times a small query, a million-row fetch and a large batch through the Python connector."""
 
 import tempfile
+import time
 import timeit
 
 from conftest import connect_with, serving
 
 
 def report(label, repeats, work):
-    print(f"python {label}: {min(timeit.repeat(work, number=1, repeat=repeats)) * 1000:.1f} ms")
+    start = time.process_time()
+    best = min(timeit.repeat(work, number=1, repeat=repeats))
+    own = (time.process_time() - start) / repeats
+    print(f"python {label}: {best * 1000:.1f} ms, and the driver's CPU time {own * 1000:.1f} ms")
 
 
 with tempfile.TemporaryDirectory() as project, serving(project) as settings:
@@ -23,4 +27,5 @@ with tempfile.TemporaryDirectory() as project, serving(project) as settings:
         cursor.execute("ALTER SESSION SET PYTHON_CONNECTOR_QUERY_RESULT_FORMAT = 'JSON'")
         report("as JSON", 3, lambda: cursor.execute("SELECT * FROM t").fetchall())
         rows = [(n, f"row {n}", n / 4) for n in range(100_000)]
-        report("executemany of 100,000", 3, lambda: cursor.executemany("INSERT INTO t VALUES (?, ?, ?)", rows))
+        insert = "INSERT INTO t VALUES (?, ?, ?)"
+        report("executemany of 100,000", 3, lambda: cursor.executemany(insert, rows))

@@ -22,7 +22,8 @@ def test_context_of_login(connect):
     wanted = ("SYSADMIN", "MAIN", "PUBLIC", "COMPUTE_WH")
     assert (connection.role, connection.database, connection.schema, connection.warehouse) == wanted
     assert one(
-        connection, "SELECT CURRENT_ROLE(), CURRENT_DATABASE(), CURRENT_SCHEMA(), CURRENT_WAREHOUSE()"
+        connection,
+        "SELECT CURRENT_ROLE(), CURRENT_DATABASE(), CURRENT_SCHEMA(), CURRENT_WAREHOUSE()"
     ) == wanted
     with pytest.raises(errors.DatabaseError, match="NOBODY"):
         connect(role="nobody")
@@ -97,7 +98,8 @@ def test_query_ids_are_the_projects(cursor):
     first = cursor.execute("SELECT 42").sfqid
     assert cursor.execute("SELECT LAST_QUERY_ID()").fetchone() == (first,)
     assert cursor.execute(
-        "SELECT query_text FROM TABLE(INFORMATION_SCHEMA.QUERY_HISTORY()) WHERE query_id = ?", [first]
+        "SELECT query_text FROM TABLE(INFORMATION_SCHEMA.QUERY_HISTORY()) WHERE query_id = ?",
+        [first],
     ).fetchall() == [("SELECT 42",)]
 
 
@@ -157,7 +159,8 @@ def test_async(connect):
 def test_insert_triggers_a_task(cursor):
     cursor.connection.execute_string("""
         CREATE TABLE source (n INT); CREATE TABLE total (n INT); CREATE STREAM s ON TABLE source;
-        CREATE TASK add_up WHEN SYSTEM$STREAM_HAS_DATA('s') AS INSERT INTO total SELECT SUM(n) FROM s;
+        CREATE TASK add_up WHEN SYSTEM$STREAM_HAS_DATA('s')
+          AS INSERT INTO total SELECT SUM(n) FROM s;
         ALTER TASK add_up RESUME;
         INSERT INTO source VALUES (20), (22);
         SELECT SYSTEM$AWAIT_TASKS();

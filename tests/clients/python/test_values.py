@@ -25,11 +25,19 @@ VALUES = {
     "DATE": [date(1, 1, 1), date(1969, 12, 31), date(2027, 3, 1), date(9999, 12, 31)],
     "TIME": [time(0), time(23, 59, 59, 999999)],
     "TIME(3)": [time(9, 30, 0, 250000)],
-    "TIMESTAMP_NTZ": [datetime(2027, 3, 1, 9, 0, 0, 123456), datetime(1969, 12, 31, 23, 59, 59, 500000)],
-    "TIMESTAMP_NTZ(6)": [datetime(1969, 12, 31, 23, 59, 58, 1), datetime(9999, 12, 31, 0, 0, 0, 500000)],
+    "TIMESTAMP_NTZ": [
+        datetime(2027, 3, 1, 9, 0, 0, 123456), datetime(1969, 12, 31, 23, 59, 59, 500000),
+    ],
+    "TIMESTAMP_NTZ(6)": [
+        datetime(1969, 12, 31, 23, 59, 58, 1), datetime(9999, 12, 31, 0, 0, 0, 500000),
+    ],
     "TIMESTAMP_NTZ(0)": [datetime(1600, 1, 1), datetime(9999, 12, 31, 23, 59, 59)],
-    "TIMESTAMP_LTZ(3)": [datetime(2027, 7, 1, 9, 0, 0, 250000, INDIA), datetime(1960, 1, 1, 0, 0, 0, 1000, INDIA)],
-    "TIMESTAMP_TZ": [datetime(2027, 3, 1, 9, 0, 0, 1, INDIA), datetime(1950, 1, 1, 0, 0, 0, 5, HAWAII)],
+    "TIMESTAMP_LTZ(3)": [
+        datetime(2027, 7, 1, 9, 0, 0, 250000, INDIA), datetime(1960, 1, 1, 0, 0, 0, 1000, INDIA),
+    ],
+    "TIMESTAMP_TZ": [
+        datetime(2027, 3, 1, 9, 0, 0, 1, INDIA), datetime(1950, 1, 1, 0, 0, 0, 5, HAWAII),
+    ],
 }
 
 
@@ -71,7 +79,8 @@ def test_binds_mean_what_literals_do(cursor):
 def test_semi_structured_and_odd_values(reader):
     document = {"a": [1, "é", None], "b": {"c": 1.5}}
     variant, array, obj, nan, null = reader.execute(
-        "SELECT PARSE_JSON(?) AS v, v:a::ARRAY, v:b::OBJECT, ?, NULL", [json.dumps(document), math.nan]
+        "SELECT PARSE_JSON(?) AS v, v:a::ARRAY, v:b::OBJECT, ?, NULL",
+        [json.dumps(document), math.nan]
     ).fetchone()
     assert [json.loads(text) for text in (variant, array, obj)] == [document, *document.values()]
     assert math.isnan(nan) and null is None
@@ -137,13 +146,13 @@ def test_batches_outlive_their_connection(cursor):
 def test_data_frames(cursor):
     assert cursor.execute(numbered(100_000)).fetch_pandas_all()["N"].sum() == 5_000_050_000
     for kind, scale in itertools.product(["NTZ", "LTZ", "TZ"], range(10)):
-        frame = cursor.execute(f"SELECT '1969-03-01 09:00:01Z'::TIMESTAMP_{kind}({scale})").fetch_pandas_all()
-        assert frame.iloc[0, 0].timestamp() == -26405999, (kind, scale)
+        cursor.execute(f"SELECT '1969-03-01 09:00:01Z'::TIMESTAMP_{kind}({scale})")
+        assert cursor.fetch_pandas_all().iloc[0, 0].timestamp() == -26405999, (kind, scale)
     assert list(cursor.execute("SELECT 1 AS n WHERE FALSE").fetch_pandas_all().columns) == ["N"]
 
     moment = "'1969-03-01 09:00:00.25 +05:30'"
     table = cursor.execute(
-        f"SELECT 1.5, TRUE, '2027-03-01'::DATE, '09:30:00.25'::TIME(3), {moment}::TIMESTAMP_NTZ(3), "
+        f"SELECT 1.5, TRUE, '2027-03-01'::DATE, '09:30:00.25'::TIME(3), {moment}::TIMESTAMP_NTZ(3),"
         f"{moment}::TIMESTAMP_LTZ, {moment}::TIMESTAMP_TZ(3), {moment}::TIMESTAMP_TZ"
     ).fetch_arrow_all()
     table.validate(full=True)
