@@ -131,17 +131,38 @@ report_unless_foreign (const char *view, const char *role, const Step *step)
     g_string_append_printf (faults, "%s: a %s has no name:%s\n", view, role, trail->str);
 }
 
-static void
-examine (const char *view, const Step *step)
+static const char *
+get_control_role (const Step *step)
 {
   g_autoptr (GVariant) number = call (step->path, ACCESSIBLE, "GetRole", NULL);
   guint role = number != NULL ? g_variant_get_uint32 (number) : 0;
 
-  if (role >= G_N_ELEMENTS (controls) || controls[role] == NULL)
+  return role < G_N_ELEMENTS (controls) ? controls[role] : NULL;
+}
+
+/* The toolkit makes a combo row's item, and the items of a menu model, some of which GTK 4.22
+ * leaves without a name. */
+static gboolean
+is_toolkits_item (const char *role, const Step *step)
+{
+  if (g_str_equal (role, "menu item"))
+    return gtk_get_minor_version () >= 22;
+  while (g_str_equal (role, "list item") && (step = step->outer) != NULL)
+    if (g_strcmp0 (get_control_role (step), "combo box") == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+examine (const char *view, const Step *step)
+{
+  const char *role = get_control_role (step);
+
+  if (role == NULL)
     return;
   n_controls++;
-  if (lacks_name (step->path) && takes_focus (step->path))
-    report_unless_foreign (view, controls[role], step);
+  if (lacks_name (step->path) && takes_focus (step->path) && !is_toolkits_item (role, step))
+    report_unless_foreign (view, role, step);
 }
 
 static void
@@ -188,7 +209,8 @@ static gboolean
 has_own_keys (GtkWidget *widget)
 {
   return MR_IS_CANVAS (widget) || GTK_IS_SPIN_BUTTON (widget) || GTK_IS_STACK_SWITCHER (widget) ||
-         ADW_IS_ACTION_ROW (widget) || ADW_IS_ENTRY_ROW (widget) || GTK_IS_COLUMN_VIEW (widget);
+         ADW_IS_VIEW_SWITCHER (widget) || ADW_IS_ACTION_ROW (widget) || ADW_IS_ENTRY_ROW (widget) ||
+         GTK_IS_COLUMN_VIEW (widget);
 }
 
 static void
@@ -223,10 +245,23 @@ tab_through (const char *view, GtkWidget *part)
   find_unreached (view, part, reached);
 }
 
+/* Newer GTKs order Tab's stops by their places, which a view has only once it is laid out. */
+static void
+await_layout (GtkWidget *part)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (part);
+  gint64 laid_out = gdk_frame_clock_get_frame_counter (clock) + 3;
+
+  gdk_frame_clock_begin_updating (clock);
+  WAIT_UNTIL (gdk_frame_clock_get_frame_counter (clock) >= laid_out);
+  gdk_frame_clock_end_updating (clock);
+}
+
 static void
 visit (const char *view, GtkWidget *part)
 {
   g_test_message ("%s", view);
+  await_layout (part);
   /* A window's tree has its hidden pages too. */
   if (GTK_IS_NATIVE (part))
     walk_newest_window (view);
