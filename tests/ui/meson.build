@@ -36,6 +36,7 @@ tour_env.set('LSAN_OPTIONS', 'detect_leaks=0', 'fast_unwind_on_malloc=1', separa
 foreach name, dependency : {
   'accessibility': declare_dependency(sources: 'tour.c', dependencies: harness_dep),
   'alerts': [harness_dep, test_support_dep],
+  'backups': harness_dep,
   'closing': harness_dep,
   'commands': harness_dep,
   'editor': [harness_dep, programs_dep],
@@ -54,7 +55,12 @@ foreach name, dependency : {
 }
   test(
     name,
-    executable('test-' + name, 'test-' + name + '.c', dependencies: dependency),
+    executable(
+      'test-' + name,
+      'test-' + name + '.c',
+      'thread-guard.c',
+      dependencies: [dependency, sqlite_dep],
+    ),
     depends: [millrace_app, millrace_cli],
     env: name == 'accessibility' ? tour_env : ui_test_env,
     protocol: 'tap',
