@@ -105,8 +105,6 @@ encode (const MrValue *value, Cell *cell)
 static inline gboolean
 is_sound (const MrValue *value)
 {
-  const MrInt128 farthest = (MrInt128) (MR_MAX_DAYS + 1) * MR_NANOS_PER_DAY;
-
   switch (value->kind) {
   case MR_TYPE_NUMBER:
     /* A join's key is 10^38 where it can match nothing. */
@@ -119,8 +117,7 @@ is_sound (const MrValue *value)
   case MR_TYPE_TIME:
     return value->time >= 0 && value->time < MR_NANOS_PER_DAY;
   default:
-    return !mr_type_is_timestamp (value->kind) ||
-           (value->timestamp >= -farthest && value->timestamp <= farthest);
+    return value->kind != MR_TYPE_TIMESTAMP_TZ || ABS (value->offset) < 24 * 60;
   }
 }
 

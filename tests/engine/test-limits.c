@@ -261,6 +261,20 @@ test_views (Fixture *fixture, gconstpointer unused)
 }
 
 static void
+test_log (Fixture *fixture, gconstpointer unused)
+{
+  mr_assert_rows (
+      fixture->session,
+      "CREATE TASK t AS SELECT COUNT(SYSTEM$LOG_INFO(IFF(SEQ8() = 5, " MEGABYTE
+      ", 'x')))" ROWS (10500) ";"
+                              "EXECUTE TASK t; SELECT SYSTEM$AWAIT_TASKS();"
+                              "SELECT COUNT_IF(message LIKE 'x%'), MAX(LENGTH(message)), "
+                              "COUNT_IF(message LIKE '%is full%') "
+                              "FROM TABLE(INFORMATION_SCHEMA.TASK_LOG(RESULT_LIMIT => 10000))",
+      "9999 10001 1");
+}
+
+static void
 test_tasks (Fixture *fixture, gconstpointer unused)
 {
   g_autofree char *script =
@@ -291,6 +305,7 @@ main (int argc, char **argv)
     add (hungry[i].name, &hungry[i], test_hungry);
   add ("frugal", NULL, test_frugal);
   add ("compressed-line", NULL, test_compressed_line);
+  add ("log", NULL, test_log);
   add ("views", NULL, test_views);
   add ("widest/keyed", "TIMESTAMP_TZ", test_widest);
 
