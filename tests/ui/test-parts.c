@@ -22,7 +22,10 @@ test_format (void)
   assert_text (mr_format_duration (125000000), "2 min 5 s");
   assert_text (mr_format_countdown (-5000000), "0:00");
   assert_text (mr_format_countdown (41000001), "0:42");
-  assert_text (mr_format_countdown (G_TIME_SPAN_HOUR + 5 * G_TIME_SPAN_MINUTE), "1:05:00");
+  assert_text (mr_format_countdown (G_TIME_SPAN_HOUR + 5 * G_TIME_SPAN_MINUTE), "1 h 5 min");
+  assert_text (mr_format_countdown (10 * G_TIME_SPAN_MINUTE), "10:00");
+  assert_text (mr_format_countdown (10 * G_TIME_SPAN_MINUTE + 1), "11 minutes");
+  assert_text (mr_format_stopwatch (3900), "1:05:00");
   assert_text (mr_format_countdown (3 * G_TIME_SPAN_DAY), "3 days");
   assert_text (mr_format_excerpt ("  a\n\t b", 10), "a b");
   assert_text (mr_format_excerpt ("東京都", 2), "東京…");

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "millrace.h"
+#include "model/mr-workspace.h"
 
 #define MINUTE 60
 #define HOUR (60 * MINUTE)
@@ -27,6 +27,15 @@ mr_format_duration (gint64 duration)
 }
 
 char *
+mr_format_stopwatch (int seconds)
+{
+  if (seconds >= HOUR)
+    return g_strdup_printf ("%d:%02d:%02d", seconds / HOUR, seconds % HOUR / MINUTE,
+                            seconds % MINUTE);
+  return g_strdup_printf ("%d:%02d", seconds / MINUTE, seconds % MINUTE);
+}
+
+char *
 mr_format_countdown (gint64 remaining)
 {
   int seconds = (int) CLAMP ((remaining + G_USEC_PER_SEC - 1) / G_USEC_PER_SEC, 0, G_MAXINT);
@@ -34,10 +43,13 @@ mr_format_countdown (gint64 remaining)
 
   if (days >= 2)
     return g_strdup_printf (ngettext ("%d day", "%d days", days), days);
-  if (seconds >= HOUR)
-    return g_strdup_printf ("%d:%02d:%02d", seconds / HOUR, seconds % HOUR / MINUTE,
-                            seconds % MINUTE);
-  return g_strdup_printf ("%d:%02d", seconds / MINUTE, seconds % MINUTE);
+  if (remaining <= MR_LONGEST_COUNT_IN_SECONDS)
+    return mr_format_stopwatch (seconds);
+
+  guint minutes = (guint) (seconds + MINUTE - 1) / MINUTE;
+  return minutes < HOUR / MINUTE
+             ? g_strdup_printf (ngettext ("%u minute", "%u minutes", minutes), minutes)
+             : mr_format_duration (minutes * G_TIME_SPAN_MINUTE);
 }
 
 char *

@@ -7,7 +7,10 @@
 /* "12 ms", "1.4 s", "2 min 5 s". */
 char *mr_format_duration (gint64 duration);
 
-/* "0:42", "1:05:00", "3 days"; rounded up, and never negative. */
+/* "0:42", "1:05:00". */
+char *mr_format_stopwatch (int seconds);
+
+/* "0:42", "25 minutes", "1 h 5 min", "3 days"; rounded up, and never negative. */
 char *mr_format_countdown (gint64 remaining);
 
 /* A length of time in SQL, such as "5 MINUTES", in the user's words. */

@@ -22,9 +22,11 @@ time_to_tick (MrWorkspace *self)
     if (task->next_time > now)
       soonest = MIN (soonest, task->next_time);
   }
-  if (soonest != G_MAXINT64)
-    return (soonest - now) % G_USEC_PER_SEC + 1;
-  return running ? G_USEC_PER_SEC : 0;
+  if (soonest == G_MAXINT64)
+    return running ? G_USEC_PER_SEC : 0;
+
+  gboolean shows_seconds = running || soonest - now <= MR_LONGEST_COUNT_IN_SECONDS;
+  return (soonest - now) % (shows_seconds ? G_TIME_SPAN_SECOND : G_TIME_SPAN_MINUTE) + 1;
 }
 
 static void schedule_tick (MrWorkspace *self);
@@ -45,8 +47,17 @@ schedule_tick (MrWorkspace *self)
   gint64 wait = time_to_tick (self);
 
   g_clear_handle_id (&self->tick_source, g_source_remove);
-  if (wait > 0 && !self->is_rehearsal)
+  if (wait > 0 && !self->is_rehearsal && !self->is_hidden)
     self->tick_source = g_timeout_add_once (wait / 1000 + 1, on_tick, self);
+}
+
+void
+mr_workspace_set_hidden (MrWorkspace *self, gboolean is_hidden)
+{
+  self->is_hidden = is_hidden;
+  g_clear_handle_id (&self->tick_source, g_source_remove);
+  if (!is_hidden && !self->closed)
+    self->tick_source = g_idle_add_once (on_tick, self);
 }
 
 static void

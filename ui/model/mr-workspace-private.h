@@ -24,6 +24,7 @@ struct _MrWorkspace {
   gboolean fetching;
   gboolean stale;
   guint tick_source;
+  gboolean is_hidden;
 
   GStrv worksheets;
   GStrv drafts;

@@ -2,7 +2,7 @@
  *
  * Signals:
  *   changed               there is a new overview; at most once a frame
- *   tick                  a second has passed; only while something runs or counts down
+ *   tick                  a running time or a countdown reads differently; only while it is seen
  *   worksheets-changed    the folder's *.sql files are others now
  *   server-changed        the server has started or stopped, or has failed to start
  *   failed (char *)       a click or a refresh went wrong, with the reason */
@@ -36,6 +36,12 @@ gboolean mr_workspace_is_busy (MrWorkspace *self);
 gboolean mr_workspace_in_transaction (MrWorkspace *self);
 
 gboolean mr_workspace_is_rehearsal (MrWorkspace *self);
+
+/* A longer wait is counted down in minutes, so that an idle window sleeps. */
+#define MR_LONGEST_COUNT_IN_SECONDS (10 * G_TIME_SPAN_MINUTE)
+
+/* A hidden window needs no ticks. */
+void mr_workspace_set_hidden (MrWorkspace *self, gboolean is_hidden);
 
 /* What its drafts are filed under, in place of a folder. A rehearsal's are apart. */
 const char *mr_workspace_get_shelf (MrWorkspace *self);

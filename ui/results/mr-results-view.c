@@ -115,7 +115,7 @@ show_elapsed (gpointer user_data)
   gint64 seconds = (g_get_monotonic_time () - self->statement_start) / G_USEC_PER_SEC;
   MrOutcome *current = mr_batch_get_last (self->run);
   gsize n_rows = current != NULL ? mr_outcome_get_n_processed (current) : 0;
-  g_autofree char *time = mr_format_countdown (seconds * G_USEC_PER_SEC);
+  g_autofree char *time = mr_format_stopwatch ((int) seconds);
   g_autofree char *count = mr_format_count (n_rows);
   g_autoptr (GString) text = g_string_new (seconds > 0 ? time : NULL);
 

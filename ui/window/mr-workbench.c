@@ -307,6 +307,12 @@ show_title (MrWorkbench *self, const MrLocation *location)
   mr_recent_fill_menu (self->recent_menu, location->folder);
 }
 
+static void
+tell_if_hidden (GtkWidget *self, MrWorkspace *workspace)
+{
+  mr_workspace_set_hidden (workspace, !gtk_widget_get_mapped (self));
+}
+
 void
 mr_workbench_start (MrWorkbench *self, MrWorkspace *workspace, const MrLocation *location,
                     int width, int height)
@@ -318,6 +324,8 @@ mr_workbench_start (MrWorkbench *self, MrWorkspace *workspace, const MrLocation 
   g_signal_connect_object (workspace, "tick", G_CALLBACK (update_header), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (workspace, "failed", G_CALLBACK (mr_show_toast), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (self, "map", G_CALLBACK (tell_if_hidden), workspace, G_CONNECT_AFTER);
+  g_signal_connect_object (self, "unmap", G_CALLBACK (tell_if_hidden), workspace, G_CONNECT_AFTER);
   show_title (self, location);
   update_header (self);
   share_out_room (self, width, height);
