@@ -192,8 +192,14 @@ try_to_lock (MrConnection *connection, gboolean *locked, GError **error)
   if (!*locked || mr_wal_file_erase_orphan (mr_database_get_handle (connection->database)))
     return TRUE;
 
-  mr_error_set (error, MR_ERROR_STORE, MR_NO_SPAN, _ ("Could not read or write %s: %s."),
-                connection->store->path, g_strerror (errno));
+  if (errno == ENOSPC || errno == EDQUOT)
+    mr_error_set (
+        error, MR_ERROR_STORE, MR_NO_SPAN,
+        _ ("The disk is full, so %s could not be written. Free some space and try again."),
+        connection->store->path);
+  else
+    mr_error_set (error, MR_ERROR_STORE, MR_NO_SPAN, _ ("Could not read or write %s: %s."),
+                  connection->store->path, g_strerror (errno));
   end_transaction (connection);
   *locked = FALSE;
   return FALSE;
