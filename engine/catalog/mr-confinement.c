@@ -5,7 +5,7 @@
 gboolean
 mr_object_is_confined (const MrObject *object)
 {
-  return mr_object_get_int64 (object, MR_CONFINED) != 0;
+  return mr_object_has_flag (object, MR_CONFINED);
 }
 
 void
@@ -21,7 +21,7 @@ mr_object_confine_new_sql (MrObject *object, const MrObject *old)
     if (old == NULL || mr_object_is_confined (old) ||
         g_strcmp0 (mr_object_get_string (object, fields[i]),
                    mr_object_get_string (old, fields[i])) != 0)
-      mr_object_set (object, MR_CONFINED, g_variant_new_int64 (1));
+      mr_object_set_string (object, MR_CONFINED, "TRUE");
 }
 
 gboolean

@@ -6,7 +6,8 @@
 
 #include "catalog/mr-catalog.h"
 
-#define MR_CONFINED "confined"
+/* A property, so that it goes wherever the object's definition goes. */
+#define MR_CONFINED "CONFINED"
 
 gboolean mr_object_is_confined (const MrObject *object);
 

@@ -215,6 +215,7 @@ mr_airflow_copy_routine (MrExporting *exporting, const MrObject *user)
     return NULL;
 
   g_autofree char *definition =
-      mr_ddl_write (exporting->catalog, user, (MrDdlStyle){ .is_temporary = TRUE });
+      mr_ddl_write (exporting->catalog, mr_exporting_copy_unconfined (exporting, user),
+                    (MrDdlStyle){ .is_temporary = TRUE });
   return mr_replace_routine_body (g_strchomp (definition), body, exporting->arena);
 }

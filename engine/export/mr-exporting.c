@@ -64,12 +64,24 @@ mr_exporting_check_graphs (MrExporting *exporting, GError **error)
 }
 
 MrObject *
+mr_exporting_copy_unconfined (MrExporting *exporting, const MrObject *object)
+{
+  MrObject *copy =
+      mr_arena_adopt (exporting->arena, mr_object_copy (object), (GDestroyNotify) mr_object_unref);
+
+  if (mr_object_is_confined (object))
+    mr_exporting_note (exporting, MR_CAVEAT_LOST, object, _ ("%s: Snowflake has no such limit."),
+                       MR_CONFINED);
+  mr_object_set (copy, MR_CONFINED, NULL);
+  return copy;
+}
+
+MrObject *
 mr_exporting_copy_task (MrExporting *exporting, const MrObject *task)
 {
   const MrObject *account = mr_catalog_get_account (exporting->catalog);
   MrList names = mr_ddl_list_properties (account, exporting->arena);
-  MrObject *copy =
-      mr_arena_adopt (exporting->arena, mr_object_copy (task), (GDestroyNotify) mr_object_unref);
+  MrObject *copy = mr_exporting_copy_unconfined (exporting, task);
 
   mr_foreach (const char, name, &names)
     if (mr_parameter_exists (name) && mr_object_get_string (task, name) == NULL)

@@ -37,7 +37,11 @@ mr_exporting_is_resumed (const MrExporting *exporting, const MrObject *task)
   return g_hash_table_contains (exporting->resumed, &task->id);
 }
 
-/* A copy of @task with the session parameters that it gets from the project, its time zone too. */
+/* A copy of a task or routine without the mark of confinement, which no target has. */
+MrObject *mr_exporting_copy_unconfined (MrExporting *exporting, const MrObject *object);
+
+/* Such a copy of @task with the session parameters that it gets from the project, its time zone
+ * too. */
 MrObject *mr_exporting_copy_task (MrExporting *exporting, const MrObject *task);
 
 /* The same caveat counts once. */

@@ -122,7 +122,7 @@ add_stored_sql (Script *script, const MrObject *object)
   MrExporting *exporting = script->exporting;
   MrSqlForm form;
   const char *sql = mr_get_stored_sql (object, &form, exporting->arena);
-  const char *text = define (script, object);
+  const char *text = define (script, mr_exporting_copy_unconfined (exporting, object));
 
   if (object->kind == MR_OBJECT_PROCEDURE) {
     sql = mr_rewrite (exporting, object, sql, form, mr_rewrite_run_queries);

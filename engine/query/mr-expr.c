@@ -17,6 +17,7 @@ mr_plan_new (MrArena *arena, MrConnection *connection, const MrSettings *setting
   plan->arena = arena;
   plan->connection = connection;
   plan->settings = *settings;
+  plan->settings.time_reader = NULL;
   g_time_zone_ref (settings->zone);
   return mr_arena_adopt (arena, plan, (GDestroyNotify) free_plan);
 }

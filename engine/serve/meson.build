@@ -5,6 +5,7 @@ engine_sources += files(
   'mr-client.c',
   'mr-gateway.c',
   'mr-ledger.c',
+  'mr-lost-times.c',
   'mr-protocol.c',
   'mr-replies.c',
   'mr-rowset.c',

@@ -1,5 +1,6 @@
 #include "serve/mr-binds.h"
 
+#include "serve/mr-lost-times.h"
 #include "serve/mr-protocol.h"
 #include "serve/mr-rowset.h"
 #include "value/mr-calendar.h"
@@ -205,4 +206,17 @@ mr_binds_read (const MrValue *bindings, MrArena *arena, GError **error)
     if (!read_column (binds, bindings, i, error))
       return NULL;
   return load_row (&binds->rows, 0, error) ? binds : NULL;
+}
+
+const MrTimeReader *
+mr_binds_find_lost_times (const MrBinds *binds, MrArena *arena)
+{
+  if (binds->rows.n_rows == 1)
+    return NULL;
+
+  MrLostTimes *times = mr_lost_times_new (binds->row, binds->n_binds, arena);
+  for (guint i = 0; i < binds->n_binds; i++)
+    if (binds->columns[i].kind == MR_TYPE_VARCHAR)
+      mr_lost_times_survey (times, i, &binds->columns[i].many);
+  return mr_lost_times_get_reader (times);
 }

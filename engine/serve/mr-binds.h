@@ -15,3 +15,6 @@ typedef struct {
 
 /* @bindings is the request's object of that name, or NULL. The result borrows from it. */
 MrBinds *mr_binds_read (const MrValue *bindings, MrArena *arena, GError **error);
+
+/* For a batch of Python's; see mr-lost-times.h. May be NULL. */
+const MrTimeReader *mr_binds_find_lost_times (const MrBinds *binds, MrArena *arena);

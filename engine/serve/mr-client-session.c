@@ -239,8 +239,8 @@ run_several (MrSession *session, const GPtrArray *statements, MrSqlRequest reque
 }
 
 static gboolean
-run_text (MrSession *session, const MrValue *request, MrArena *arena, MrTicket *ticket,
-          GError **error)
+run_text (MrSession *session, const MrValue *request, gboolean is_from_python, MrArena *arena,
+          MrTicket *ticket, GError **error)
 {
   MrValue text = mr_protocol_get (request, "sqlText");
   MrValue bindings = mr_protocol_get (request, "bindings");
@@ -265,6 +265,8 @@ run_text (MrSession *session, const MrValue *request, MrArena *arena, MrTicket *
   if (binds == NULL)
     return FALSE;
 
+  session->settings.time_reader = is_from_python ? mr_binds_find_lost_times (binds, arena) : NULL;
+
   MrSqlRequest each = { .binds = binds->row,
                         .n_binds = binds->n_binds,
                         .rows = binds->rows.n_rows > 1 ? &binds->rows : NULL,
@@ -275,14 +277,16 @@ run_text (MrSession *session, const MrValue *request, MrArena *arena, MrTicket *
 }
 
 void
-mr_client_session_run (MrSession *session, const MrValue *request, MrTicket *ticket)
+mr_client_session_run (MrSession *session, const MrValue *request, gboolean is_from_python,
+                       MrTicket *ticket)
 {
   g_autoptr (MrArena) arena = mr_arena_new ();
   g_autoptr (GHashTable) replaced = g_hash_table_new (g_str_hash, g_str_equal);
   MrValue parameters = mr_protocol_get (request, "parameters");
 
   if (set_parameters (session, &parameters, arena, replaced, &ticket->error) &&
-      run_text (session, request, arena, ticket, &ticket->error))
+      run_text (session, request, is_from_python, arena, ticket, &ticket->error))
     ticket->session_state = describe_state (session);
+  session->settings.time_reader = NULL;
   g_hash_table_foreach (replaced, restore_parameter, session);
 }

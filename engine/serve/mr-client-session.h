@@ -22,4 +22,5 @@ MrSession *mr_client_session_new (MrProject *project, MrLedger *ledger, const Mr
 void mr_client_session_describe (MrSession *session, GString *json);
 
 /* Runs the @request of a driver, and leaves the outcome in @ticket. */
-void mr_client_session_run (MrSession *session, const MrValue *request, MrTicket *ticket);
+void mr_client_session_run (MrSession *session, const MrValue *request, gboolean is_from_python,
+                            MrTicket *ticket);

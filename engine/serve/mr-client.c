@@ -17,6 +17,7 @@ struct MrClient {
 typedef struct {
   MrTicket *ticket;
   MrValue request;
+  gboolean is_from_python;
   MrArena *arena; /* holds the job too */
 } Job;
 
@@ -28,7 +29,7 @@ run_job (gpointer data, gpointer user_data)
   g_autoptr (MrTicket) ticket = job->ticket;
 
   ticket->has_started = TRUE;
-  mr_client_session_run (client->session, &job->request, ticket);
+  mr_client_session_run (client->session, &job->request, job->is_from_python, ticket);
   mr_arena_free (job->arena);
 
   g_mutex_lock (&client->mutex);
@@ -71,7 +72,8 @@ mr_client_unref (MrClient *client)
 }
 
 MrTicket *
-mr_client_submit (MrClient *client, const MrValue *request, MrArena *arena, const char *request_id)
+mr_client_submit (MrClient *client, const MrValue *request, MrArena *arena, const char *request_id,
+                  gboolean is_from_python)
 {
   g_autoptr (MrArena) owned = arena;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&client->mutex);
@@ -84,7 +86,7 @@ mr_client_submit (MrClient *client, const MrValue *request, MrArena *arena, cons
   if (earlier != NULL)
     return earlier;
 
-  Job job = { mr_ticket_ref (ticket), *request, g_steal_pointer (&owned) };
+  Job job = { mr_ticket_ref (ticket), *request, is_from_python, g_steal_pointer (&owned) };
   g_queue_push_tail (&client->pending, ticket);
   g_thread_pool_push (client->runner, mr_arena_memdup (arena, &job, sizeof job), NULL);
   return g_steal_pointer (&ticket);

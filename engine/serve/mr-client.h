@@ -15,7 +15,7 @@ void mr_client_unref (MrClient *client);
 /* Queues @request, which lives in @arena, and takes that. A request that comes again with the same
  * @request_id (nullable) does not run again. NULL once the client is closed. */
 MrTicket *mr_client_submit (MrClient *client, const MrValue *request, MrArena *arena,
-                            const char *request_id);
+                            const char *request_id, gboolean is_from_python);
 
 /* Notes that the driver is still there. */
 void mr_client_touch (MrClient *client);

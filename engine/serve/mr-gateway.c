@@ -247,14 +247,18 @@ log_out (Exchange *exchange)
   return succeed (exchange);
 }
 
+static gboolean
+is_from_python (const MrHttpHead *head)
+{
+  return head->user_agent != NULL && g_str_has_prefix (head->user_agent, "PythonConnector/");
+}
+
 static GString *
 await_outcome (Exchange *exchange, MrTicket *ticket)
 {
-  const char *agent = exchange->head->user_agent;
 
   return mr_ledger_wait (exchange->gateway->ledger, ticket, exchange->gateway->patience)
-             ? mr_reply_outcome (ticket, exchange->head->host,
-                                 agent != NULL && g_str_has_prefix (agent, "PythonConnector/"))
+             ? mr_reply_outcome (ticket, exchange->head->host, is_from_python (exchange->head))
              : mr_reply_in_progress (ticket, FALSE);
 }
 
@@ -264,7 +268,7 @@ submit_query (Exchange *exchange)
   gboolean is_async = mr_protocol_get_flag (&exchange->json, "asyncExec");
   g_autoptr (MrTicket) ticket =
       mr_client_submit (exchange->client, &exchange->json, g_steal_pointer (&exchange->arena),
-                        get_argument (exchange, "requestId"));
+                        get_argument (exchange, "requestId"), is_from_python (exchange->head));
 
   if (ticket == NULL)
     return refuse_session (exchange);

@@ -35,6 +35,7 @@ mr_result_new (const MrColumnSpec *columns, guint n_columns, const MrSettings *s
   for (guint i = 0; i < n_columns; i++)
     result->columns[i] = (MrColumnSpec){ g_strdup (columns[i].name), columns[i].type };
   result->settings = *settings;
+  result->settings.time_reader = NULL;
   g_time_zone_ref (settings->zone);
   result->rows = mr_spool_new (n_columns);
   return result;

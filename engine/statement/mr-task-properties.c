@@ -67,6 +67,7 @@ static const Property known_properties[] = {
   { "EMAIL", VALUE_ADDRESSES, .is_addition = TRUE },
   { "EMAIL_ON_FAILURE", VALUE_WORD, .is_addition = TRUE, .words = "TRUE FALSE" },
   { "EMAIL_ON_RETRY", VALUE_WORD, .is_addition = TRUE, .words = "TRUE FALSE" },
+  { MR_CONFINED, VALUE_WORD, .is_addition = TRUE, .words = "TRUE FALSE" },
   { "MAX_ACTIVE_TASKS", VALUE_NUMBER, .is_addition = TRUE, .root_only = TRUE, .min = 1,
     .max = 1000 },
   { "MAX_ACTIVE_RUNS", VALUE_NUMBER, .is_addition = TRUE, .root_only = TRUE, .min = 1,

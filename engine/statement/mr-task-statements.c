@@ -212,10 +212,9 @@ define_task (MrExecution *execution, const MrAstObject *statement, MrObject *tas
 static gboolean
 clone_task (MrExecution *execution, const MrAstObject *statement, MrObject *task, GError **error)
 {
-  static const char *const copied[] = {
-    MR_TASK_BODY,       MR_TASK_CONDITION, MR_TASK_BRANCHES,     MR_TASK_PARENTS, MR_WORDING_TEXT,
-    MR_WORDING_PREFACE, MR_WORDING_BODY,   MR_WORDING_CONDITION, MR_CONFINED,     NULL
-  };
+  static const char *const copied[] = { MR_TASK_BODY,    MR_TASK_CONDITION,    MR_TASK_BRANCHES,
+                                        MR_TASK_PARENTS, MR_WORDING_TEXT,      MR_WORDING_PREFACE,
+                                        MR_WORDING_BODY, MR_WORDING_CONDITION, NULL };
   const MrObject *source = mr_catalog_resolve (execution->catalog, MR_OBJECT_TASK,
                                                &statement->other, execution->where, error);
   GHashTableIter iter;

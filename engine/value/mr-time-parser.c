@@ -388,6 +388,18 @@ mr_time_read (const MrValue *text, const MrValue *format, MrTypeKind kind,
   MrValue bare = mr_text_strip (text);
   Reader reader = reader_new (&bare);
 
+  if (G_UNLIKELY (settings->time_reader != NULL) &&
+      (format == NULL || mr_text_is (format, "AUTO"))) {
+    MrValue known;
+
+    if (!settings->time_reader->read (settings->time_reader, &bare, kind, zone, &known, error))
+      return FALSE;
+    if (!mr_value_is_null (&known)) {
+      *result = known;
+      return TRUE;
+    }
+  }
+
   reader.century_start = MR_CENTURY_START + settings->century_shift;
   if (format == NULL && !mr_value_is_null (&usual))
     format = &usual;

@@ -41,6 +41,13 @@ typedef enum {
 
 #define MR_N_TEMPORAL_KINDS (MR_TYPE_TIMESTAMP_TZ - MR_TYPE_DATE + 1)
 
+/* Knows more of some texts than a cast can see. For any other, it succeeds with a NULL @result. */
+typedef struct MrTimeReader MrTimeReader;
+struct MrTimeReader {
+  gboolean (*read) (const MrTimeReader *self, const MrValue *text, MrTypeKind kind, GTimeZone *zone,
+                    MrValue *result, GError **error);
+};
+
 /* The session parameters that values depend on. Apart from the zone, zero is the default. */
 typedef struct {
   GTimeZone *zone;
@@ -52,6 +59,7 @@ typedef struct {
   int week_start;
   gboolean weeks_start_with_year;
   gboolean day_is_24_hours;
+  const MrTimeReader *time_reader; /* lasts for one statement, so a copy must not keep it */
 } MrSettings;
 
 /* Fills in all but the zone. @get gives a parameter's valid value, or NULL where none is set. */

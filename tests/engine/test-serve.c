@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 
+#include "export/mr-blueprint.h"
 #include "mr-test-sql.h"
 #include "serve/mr-gateway.h"
 #include "serve/mr-protocol.h"
@@ -150,6 +151,43 @@ test_batches (Fixture *fixture, gconstpointer unused)
              "data.sqlState", "0A000");
   ask (fixture, "COMMIT");
   mr_assert_rows (fixture->owner, "SELECT n FROM t ORDER BY n", "1.0, 2.5, NULL");
+}
+
+/* Python's connector sends these when a column of dates or times has a None. */
+static void
+test_lost_times (Fixture *fixture, gconstpointer unused)
+{
+  static const char *const cases[][3] = {
+    { "TIME", "'3723000000000'", "01:02:03.000" },
+    { "TIME", "'0500000000'", "00:00:00.500" },
+    { "DATE", "'-86400000'", "1969-12-31" },
+    { "DATE", "'253402214400000'", "9999-12-31" },
+    { "TIMESTAMP_NTZ", "'13046400000'", "1970-06-01 00:00:00.000" },
+    { "TIMESTAMP_NTZ", "'-1000000000','1800000000000000000'", "1969-12-31 23:59:59.000" },
+    { "TIMESTAMP_NTZ", "'13046400000','1800000000000000000'", "1970-06-01 00:00:00.000" },
+    { "TIMESTAMP_NTZ", "'1700000000','1700000001'", "2023-11-14 22:13:20.000" },
+    { "VARCHAR", "'1700000000'", "1700000000" },
+    { "TIMESTAMP_NTZ", "'1700000000'" },
+    { "TIMESTAMP_NTZ", "'540000000000'" },
+  };
+
+  fixture->head.user_agent = "PythonConnector/4";
+  ask (fixture,
+       "CREATE TABLE t (s VARCHAR); ALTER SESSION SET TIME_OUTPUT_FORMAT = 'HH24:MI:SS.FF3'");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    const char *reply = ask_with (
+        fixture,
+        mr_arena_printf (fixture->arena, "INSERT INTO t SELECT $1::%s::VARCHAR FROM VALUES (?)",
+                         cases[i][0]),
+        mr_arena_printf (fixture->arena, ",bindings:{'1':{type:'TEXT',value:[null,%s]}}",
+                         cases[i][1]));
+
+    if (cases[i][2] == NULL)
+      g_assert_nonnull (strstr (reply, "has a None"));
+    mr_assert_rows (fixture->owner, "SELECT MIN(s) FROM t",
+                    cases[i][2] != NULL ? cases[i][2] : "NULL");
+    ask (fixture, "DELETE FROM t");
+  }
 }
 
 static void
@@ -348,6 +386,48 @@ test_confined_tasks (Fixture *fixture, gconstpointer unused)
       "1");
 }
 
+static void
+assert_confined (MrSession *session, const char *schema)
+{
+  g_autoptr (GError) error = NULL;
+
+  mr_test_run (session, "USE SCHEMA %s", schema);
+  g_assert_null (mr_test_try (session, "CALL p()", NULL, &error));
+  g_assert_nonnull (strstr (error->message, REFUSAL));
+  mr_assert_rows (session,
+                  "EXECUTE TASK t; SELECT SYSTEM$AWAIT_TASKS();"
+                  "SELECT DISTINCT CONTAINS(COALESCE(error_message, ''), '" REFUSAL "')"
+                  "FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY())",
+                  "true");
+}
+
+static void
+test_mark_lasts (Fixture *fixture, gconstpointer unused)
+{
+  assert_at (
+      ask (fixture,
+           "CREATE SCHEMA s; CREATE TASK t CONFINED = FALSE AS CALL SYSTEM$RUN_COMMAND('true');"
+           "CREATE PROCEDURE p() RETURNS INT AS $$BEGIN CALL SYSTEM$RUN_COMMAND('true'); END$$;"
+           "ALTER TASK t UNSET CONFINED; ALTER PROCEDURE p() SET CONFINED = FALSE"),
+      "success", "true");
+  mr_test_run (fixture->owner, "%s",
+               "ALTER TASK s.t MODIFY WHEN TRUE; ALTER PROCEDURE s.p() EXECUTE AS CALLER;"
+               "CREATE SCHEMA twin CLONE s; DROP SCHEMA s; UNDROP SCHEMA s");
+  assert_confined (fixture->owner, "twin");
+  assert_confined (fixture->owner, "s");
+
+  g_autoptr (MrBlueprint) definitions = mr_blueprint_new (fixture->owner, NULL);
+  g_autoptr (MrProject) other = mr_test_open_project ((MrProjectOptions){ .trust = TRUE });
+  g_autoptr (MrSession) session = mr_test_new_session (other, "other");
+
+  /* The second run alters what the first has created. */
+  for (int i = 0; i < 2; i++) {
+    mr_test_run (session, "%s", definitions->text->str);
+    assert_confined (session, "s");
+  }
+  mr_assert_rows (session, "ALTER PROCEDURE p() UNSET CONFINED; CALL p()", "NULL");
+}
+
 static char *
 post_to (const MrServer *server, const char *host, const char *body)
 {
@@ -414,6 +494,7 @@ main (int argc, char **argv)
   add ("/serve/values", test_values);
   add ("/serve/batches", test_batches);
   add ("/serve/retry-runs-once", test_retry_runs_once);
+  add ("/serve/lost-times", test_lost_times);
   add ("/serve/chunks", test_chunks);
   add ("/serve/cancel", test_cancel);
   add ("/serve/abandoned-writer", test_abandoned_writer);
@@ -421,6 +502,7 @@ main (int argc, char **argv)
   add ("/serve/sizes", test_sizes);
   add ("/serve/confinement", test_confinement);
   add ("/serve/confined-tasks", test_confined_tasks);
+  add ("/serve/mark-lasts", test_mark_lasts);
   add ("/serve/socket", test_socket);
   g_test_add_func ("/serve/untrusted", test_untrusted);
   return g_test_run ();

@@ -112,6 +112,27 @@ def test_typed_nulls_in_a_batch(cursor):
     assert cursor.execute("SELECT * FROM t ORDER BY d").fetchall() == rows
 
 
+@pytest.mark.parametrize("kind, values", [
+    ("TIME", [time(1, 2, 3), time(0), time(0, 0, 0, 1), time(23, 59, 59, 999999)]),
+    ("DATE", [date(1969, 12, 31), date(1970, 1, 1), date(1970, 6, 1), date(1, 1, 1), date.max]),
+    ("DATE", [date(1971, 9, 18)]),
+    ("TIMESTAMP", [datetime(1969, 12, 31, 23, 59, 59), datetime(1970, 6, 1), datetime(2027, 3, 1)]),
+    ("TIMESTAMP", [datetime(1970, 1, 1), datetime(1969, 12, 31, 23, 59, 59, 500000)]),
+])
+def test_none_in_a_batch_of_times(cursor, kind, values):
+    rows = list(enumerate([None, *values]))
+    cursor.execute(f"CREATE TABLE t (n INT, v {kind})")
+    cursor.executemany("INSERT INTO t VALUES (?, ?)", rows)
+    assert cursor.execute("SELECT * FROM t ORDER BY n").fetchall() == rows
+
+
+def test_time_of_unknown_unit_is_refused(cursor):
+    cursor.execute("CREATE TABLE t (v TIMESTAMP)")
+    with pytest.raises(errors.DatabaseError, match="has a None"):
+        cursor.executemany("INSERT INTO t VALUES (?)", [[None], [datetime(1970, 1, 1, 0, 28, 20)]])
+    assert cursor.execute("SELECT * FROM t").fetchall() == []
+
+
 def test_batch_is_all_or_nothing(cursor):
     cursor.execute("CREATE TABLE t (n INT NOT NULL)")
     cursor.execute("BEGIN")
