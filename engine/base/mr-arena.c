@@ -76,9 +76,11 @@ mr_arena_get_size (const MrArena *arena)
 
 /* Under ASan, all of a block is poisoned but the bytes that were asked for. */
 gpointer
-mr_arena_alloc (MrArena *arena, gsize wanted)
+mr_arena_alloc (MrArena *arena, gsize size)
 {
-  gsize size = (wanted + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
+  gsize wanted = size;
+
+  size = (wanted + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
 
   if (G_UNLIKELY (arena->block == NULL || arena->block->size - arena->used < size)) {
     gsize usual =

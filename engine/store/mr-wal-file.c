@@ -13,8 +13,8 @@
 
 #include <string.h>
 
-/* SQLite's own files take less than 128 KB in one write. */
-#define BATCH_SIZE (124 * 1024)
+/* SQLite's own files take less than 128 KB in one write. This is 124 KB. */
+#define BATCH_SIZE 126976
 #define MOST_ZEROS ((gint64) 8 * BATCH_SIZE)
 #define FRAME_HEADER_SIZE 24
 /* These are the documented layout of the log's index (sqlite.org/walformat.html). */

@@ -134,7 +134,7 @@ test_hungry (Fixture *fixture, gconstpointer data)
 {
   const Case *refusal = data;
   G_GNUC_UNUSED g_auto (MrBudget) budget =
-      mr_budget_open (g_test_slow () ? MR_MAX_WORKING_MEMORY : 20 * 1024 * 1024);
+      mr_budget_open (g_test_slow () ? MR_MAX_WORKING_MEMORY : (gint64) 20 * 1024 * 1024);
   g_autofree char *sql = expand (refusal->sql, 1900);
 
   assert_refused (fixture->session, sql, refusal->outcome);
@@ -144,7 +144,7 @@ test_hungry (Fixture *fixture, gconstpointer data)
 static void
 test_frugal (Fixture *fixture, gconstpointer unused)
 {
-  G_GNUC_UNUSED g_auto (MrBudget) budget = mr_budget_open (8 * 1024 * 1024);
+  G_GNUC_UNUSED g_auto (MrBudget) budget = mr_budget_open ((gint64) 8 * 1024 * 1024);
 
   mr_assert_rows (fixture->session,
                   "SELECT LENGTH(REDUCE(ARRAY_GENERATE_RANGE(0, 6000), '', (a, x) -> a || 'x')),"
@@ -249,7 +249,7 @@ test_views (Fixture *fixture, gconstpointer unused)
 
   /* Each level doubles the last. */
   G_GNUC_UNUSED g_auto (MrBudget) budget =
-      mr_budget_open (g_test_slow () ? MR_MAX_WORKING_MEMORY : 8 * 1024 * 1024);
+      mr_budget_open (g_test_slow () ? MR_MAX_WORKING_MEMORY : (gint64) 8 * 1024 * 1024);
   mr_test_run (fixture->session, "CREATE VIEW v0 AS SELECT 1 n");
   for (int i = 0; i < 40 && error == NULL; i++) {
     g_autofree char *sql =

@@ -209,7 +209,7 @@ test_bad_backups (Fixture *fixture, gconstpointer unused)
 
   g_autofree char *before = sum_up_folder (project);
   for (int kind = 0; kind < 4; kind++) {
-    bytes[size / 2] ^= kind == 2;
+    bytes[size / 2] = (char) (bytes[size / 2] ^ (kind == 2));
     if (kind < 3)
       g_file_set_contents (fixture->backup, bytes, (gssize) (size * (gsize) kind / 2), NULL);
     else
