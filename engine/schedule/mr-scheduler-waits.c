@@ -361,8 +361,8 @@ settle (MrTaskService *service, GCancellable *cancellable, GError **error)
   MrScheduler *scheduler = (MrScheduler *) service;
   Waiter waiter = { scheduler, .time = mr_clock_now (scheduler->options.clock) };
 
-  return !mr_clock_is_simulated (scheduler->options.clock) || scheduler->thread == NULL ||
-         mr_job_get_current () != NULL || wait_as (&waiter, cancellable, error);
+  return !mr_clock_is_simulated (scheduler->options.clock) || mr_job_get_current () != NULL ||
+         scheduler->thread == NULL || wait_as (&waiter, cancellable, error);
 }
 
 static gboolean

@@ -165,7 +165,7 @@ begin (const File *file, Operation operation, const void *bytes, gsize size)
     return TRUE;
 
   if (disk.fault == FAULT_DEATH)
-    _exit (0);
+    (void) raise (SIGKILL);
   disk.is_armed = disk.fault != FAULT_ONE_ERROR;
   disk.n_failures++;
   g_cancellable_cancel (disk.cancellable);

@@ -33,7 +33,8 @@ assert_clear (const GError *error, Fault fault)
 {
   g_assert_error (error, MR_ERROR, MR_ERROR_STORE);
   assert_plain_words (error->message);
-  if (!g_regex_match_simple (fault == FAULT_FULL ? "disk is full" : "Input/output error",
+  if (!g_regex_match_simple (fault == FAULT_FULL ? "disk is full|No space left"
+                                                 : "Input/output error",
                              error->message, 0, 0))
     g_error ("The cause is not named in: %s", error->message);
 }
@@ -238,8 +239,8 @@ static guint
 write_much (const char *folder, Fault fault)
 {
   static const char *const transactions[] = {
-    "BEGIN; INSERT INTO t VALUES (1, ''); INSERT INTO t SELECT 1, REPEAT('x', 45000) FROM "
-    "TABLE(GENERATOR(ROWCOUNT => 999)); COMMIT",
+    ("BEGIN; INSERT INTO t VALUES (1, ''); INSERT INTO t SELECT 1, REPEAT('x', 45000) FROM "
+     "TABLE(GENERATOR(ROWCOUNT => 999)); COMMIT"),
     "INSERT INTO t VALUES (1000, '')",
     "INSERT INTO t VALUES (1000, '')",
   };
@@ -395,7 +396,7 @@ test_two_deaths (void)
     faulty_disk_aim_at ("data");
     faulty_disk_arm (FAULT_DEATH, g_ascii_strtoll (g_getenv ("DOOMED_OPERATION"), NULL, 10));
     mr_test_run (session, "EXECUTE TASK k AWAIT");
-    _exit (0);
+    (void) raise (SIGKILL);
   }
 
   for (char number[] = "0"; *number < '3'; (*number)++) {
@@ -407,7 +408,7 @@ test_two_deaths (void)
     g_setenv ("DOOMED_PROJECT", folder, TRUE);
     g_setenv ("DOOMED_OPERATION", number, TRUE);
     g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
-    g_test_trap_assert_passed ();
+    g_test_trap_assert_stderr ("");
     mr_project_close (open_trusted (folder, NULL));
     copy_folder (folder, copy);
 

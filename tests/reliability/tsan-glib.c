@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <gio/gio.h>
+#include <sys/auxv.h>
 
 /* Weak, since the programs that tests start inherit this library. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -14,6 +15,13 @@ __attribute__ ((weak)) void __tsan_write1 (void *address);
 
 #define TELL(what, address) (__tsan_##what != NULL ? __tsan_##what ((void *) (address)) : (void) 0)
 #define NOTHING ((void) 0)
+
+/* Only for the program's own calls: other libraries guard their containers in ways not seen here.
+ */
+#define NOTE(what, address)                                                                        \
+  ((guintptr) __builtin_return_address (0) - getauxval (AT_PHDR) < G_MAXINT32                      \
+       ? TELL (what, address)                                                                      \
+       : NOTHING)
 
 #define REAL(name)                                                                                 \
   static __typeof__ (name) *_Atomic real;                                                          \
@@ -57,13 +65,84 @@ WRAP (gboolean, g_atomic_ref_count_dec, (gatomicrefcount *c), (c), TELL (release
 WRAP_VOID (g_cancellable_cancel, (GCancellable *c), (c), c ? TELL (release, c) : NOTHING, NOTHING)
 WRAP (gboolean, g_cancellable_is_cancelled, (GCancellable *c), (c), NOTHING, result ? TELL (acquire, c) : NOTHING)
 
-WRAP (gboolean, g_hash_table_insert, (GHashTable *t, gpointer k, gpointer v), (t, k, v), TELL (write1, t), NOTHING)
-WRAP (gboolean, g_hash_table_remove, (GHashTable *t, gconstpointer k), (t, k), TELL (write1, t), NOTHING)
-WRAP (gpointer, g_hash_table_lookup, (GHashTable *t, gconstpointer k), (t, k), TELL (read1, t), NOTHING)
-WRAP_VOID (g_queue_push_tail, (GQueue *q, gpointer d), (q, d), TELL (write1, &q->length), NOTHING)
-WRAP (gpointer, g_queue_pop_head, (GQueue *q), (q), TELL (write1, &q->length), NOTHING)
-WRAP_VOID (g_ptr_array_add, (GPtrArray *a, gpointer d), (a, d), TELL (write1, &a->len), NOTHING)
+WRAP (gboolean, g_hash_table_insert, (GHashTable *t, gpointer k, gpointer v), (t, k, v), NOTE (write1, t), NOTHING)
+WRAP (gboolean, g_hash_table_remove, (GHashTable *t, gconstpointer k), (t, k), NOTE (write1, t), NOTHING)
+WRAP (gpointer, g_hash_table_lookup, (GHashTable *t, gconstpointer k), (t, k), NOTE (read1, t), NOTHING)
+WRAP_VOID (g_queue_push_tail, (GQueue *q, gpointer d), (q, d), NOTE (write1, &q->length), NOTHING)
+WRAP (gpointer, g_queue_pop_head, (GQueue *q), (q), NOTE (write1, &q->length), NOTHING)
+WRAP_VOID (g_ptr_array_add, (GPtrArray *a, gpointer d), (a, d), NOTE (write1, &a->len), NOTHING)
 /* clang-format on */
+
+static _Thread_local GOnce *current_once;
+static _Thread_local GThreadFunc once_function;
+
+static gpointer
+call_and_release (gpointer argument)
+{
+  GOnce *once = current_once;
+  gpointer result = once_function (argument);
+
+  TELL (release, once);
+  return result;
+}
+
+WRAP (gpointer, g_once_impl, (GOnce * once, GThreadFunc function, gpointer argument),
+      (once, call_and_release, argument), (current_once = once, once_function = function),
+      TELL (acquire, once))
+
+typedef struct {
+  GFunc function;
+  gpointer data;
+} Pool;
+
+static void
+acquire_and_work (gpointer job, gpointer data)
+{
+  Pool *pool = data;
+
+  TELL (acquire, pool);
+  pool->function (job, pool->data);
+  TELL (release, pool);
+}
+
+WRAP (GThreadPool *, g_thread_pool_new,
+      (GFunc function, gpointer data, int n_threads, gboolean is_exclusive, GError **error),
+      (acquire_and_work, g_memdup2 (&(Pool){ function, data }, sizeof (Pool)), n_threads,
+       is_exclusive, error),
+      NOTHING, NOTHING)
+WRAP (gboolean, g_thread_pool_push, (GThreadPool * pool, gpointer job, GError **error),
+      (pool, job, error), TELL (release, pool->user_data), NOTHING)
+WRAP_VOID (g_thread_pool_free, (GThreadPool * pool, gboolean at_once, gboolean waits),
+           (pool, at_once, waits), gpointer data = pool->user_data, TELL (acquire, data))
+
+typedef struct {
+  GSourceFunc function;
+  gpointer data;
+} Idle;
+
+static gboolean
+acquire_and_dispatch (gpointer data)
+{
+  Idle *idle = data;
+
+  TELL (acquire, idle);
+  return idle->function (idle->data);
+}
+
+void
+g_source_set_callback (GSource *source, GSourceFunc function, gpointer data, GDestroyNotify notify)
+{
+  REAL (g_source_set_callback);
+
+  if (source->source_funcs != &g_idle_funcs || notify != NULL) {
+    real (source, function, data, notify);
+    return;
+  }
+
+  Idle *idle = g_memdup2 (&(Idle){ function, data }, sizeof *idle);
+  TELL (release, idle);
+  real (source, acquire_and_dispatch, idle, g_free);
+}
 
 /* The last to let go of a box clears it, after all that the others did. */
 static _Thread_local GDestroyNotify clear_box;
