@@ -178,6 +178,10 @@ pass_statements (Dag *dag, Step *step)
   if (step->reach.executes_task)
     mr_exporting_note (dag->exporting, MR_CAVEAT_CHANGED, task,
                        _ ("EXECUTE TASK starts the warehouse's own task, not a DAG."));
+  if (step->reach.task_edit != NULL)
+    mr_exporting_note (dag->exporting, MR_CAVEAT_CHANGED, task,
+                       _ ("%s is about the warehouse's own tasks, not Airflow's."),
+                       step->reach.task_edit);
 }
 
 static void
@@ -252,7 +256,10 @@ pass_session (Dag *dag, Step *step)
   mr_foreach (const char, name, &names) {
     const char *value = mr_object_get_string (task, name);
 
-    if (!mr_task_field_is_session_parameter (name))
+    if (mr_task_property_is_for_cloud (name) && !mr_parameter_exists (name))
+      mr_exporting_note (exporting, MR_CAVEAT_LOST, task,
+                         _ ("%s is about the warehouse's own tasks, not Airflow's."), name);
+    if (!mr_task_field_is_session_parameter (name) && !mr_parameter_exists (name))
       continue;
 
     const char *setting = mr_ddl_write_property (exporting->arena, name, value);

@@ -110,7 +110,8 @@ mr_ddl_write_property (MrArena *arena, const char *name, const char *value)
     return mr_arena_printf (arena, "%s = %s", name, mr_ddl_write_strings (arena, value));
   if (g_str_equal (name, "TYPE"))
     is_bare = *value != '\0' && value[strspn (value, G_CSET_A_2_Z "_")] == '\0';
-  if (g_str_equal (name, "COMMENT") || g_str_equal (name, "USERNAME"))
+  if (g_str_equal (name, "COMMENT") || g_str_equal (name, "USERNAME") ||
+      g_str_equal (name, "QUERY_TAG"))
     is_bare = FALSE;
   return mr_arena_printf (arena, "%s = %s", name,
                           is_bare ? value : mr_ddl_quote_string (arena, value));

@@ -2,6 +2,7 @@
 
 #include "catalog/mr-routine.h"
 #include "export/mr-rewrite.h"
+#include "statement/mr-task-properties.h"
 #include "syntax/mr-lexer.h"
 #include "syntax/mr-parser.h"
 #include "value/mr-text.h"
@@ -62,9 +63,28 @@ find_in_code (const char *text, gsize at, gsize end, const char *names, MrArena 
   return found;
 }
 
+static gboolean
+names_local_file (const char *text, MrSqlForm form)
+{
+  if (strcasestr (text, MR_LOCAL_FILES) == NULL)
+    return FALSE;
+
+  g_autofree char *code = g_strdup (text);
+  MrLexer lexer = { text, form != MR_SQL_JAVASCRIPT ? strlen (text) : 0 };
+
+  for (MrLexeme token; (token = mr_lexer_next (&lexer)).kind != MR_TOKEN_END;)
+    if (token.kind == MR_TOKEN_COMMENT)
+      memset (code + token.start, ' ', token.end - token.start);
+  return g_regex_match_simple (
+      "\\b(PUT\\s|GET\\s[\\s\\\\'$]*@[^;]*\\s|STAGE\\s[^;]*\\bURL\\s*=)[\\s\\\\'$]*file:", code,
+      G_REGEX_CASELESS, 0);
+}
+
 const char *
 mr_find_call (const char *text, MrSqlForm form, const char *names, MrArena *arena)
 {
+  if (strstr (names, MR_LOCAL_FILES) != NULL && names_local_file (text, form))
+    return MR_LOCAL_FILES;
   return (form == MR_SQL_JAVASCRIPT ? find_in_text : find_in_code) (text, 0, strlen (text), names,
                                                                     arena);
 }
@@ -138,6 +158,23 @@ walk_strings (Walk *walk, const char *text, MrNamespace where)
 }
 
 static void
+note_task_edit (MrReach *reach, const MrAstStatement *statement)
+{
+  const char *edit = statement->kind == MR_AST_STATEMENT_CREATE  ? "CREATE TASK"
+                     : statement->kind == MR_AST_STATEMENT_ALTER ? "ALTER TASK"
+                     : statement->kind == MR_AST_STATEMENT_DROP  ? "DROP TASK"
+                                                                 : NULL;
+
+  if (edit == NULL || statement->object.kind != MR_AST_TASK)
+    return;
+
+  reach->task_edit = edit;
+  mr_foreach (MrAstProperty, property, &statement->object.properties)
+    if (mr_task_property_is_addition (property->name))
+      reach->task_addition = property->name;
+}
+
+static void
 walk_text (Walk *walk, const char *text, MrSqlForm form, MrNamespace where)
 {
   if (form == MR_SQL_JAVASCRIPT) {
@@ -161,6 +198,7 @@ walk_text (Walk *walk, const char *text, MrSqlForm form, MrNamespace where)
       walk_object (walk, view, where);
   }
   mr_foreach (MrAstStatement, statement, &mentions.statements) {
+    note_task_edit (walk->reach, statement);
     if (statement->kind == MR_AST_STATEMENT_EXECUTE_TASK) {
       walk->reach->executes_task = TRUE;
       walk->reach->executes_only |= statement->object.only;

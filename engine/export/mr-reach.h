@@ -4,10 +4,13 @@
 
 #include "catalog/mr-catalog.h"
 
-/* Millrace's own functions, and the one statement, that have no equal anywhere else. */
+/* Stands, among the names of functions, for PUT, GET and a stage on a folder. */
+#define MR_LOCAL_FILES "file://"
+
+/* Millrace's own functions, and the local files, that have no equal anywhere else. */
 #define MR_LOCAL_FUNCTIONS                                                                         \
   "SYSTEM$RUN_COMMAND SYSTEM$RUN_QUERIES SYSTEM$AWAIT_TASKS SYSTEM$ADVANCE_CLOCK SYSTEM$MAP_URL "  \
-  "SYSTEM$SEND_TEST_EMAIL XCOM_HISTORY TASK_RUN_STATES TASK_STATEMENTS TASK_LOG"
+  "SYSTEM$SEND_TEST_EMAIL XCOM_HISTORY TASK_RUN_STATES TASK_STATEMENTS TASK_LOG " MR_LOCAL_FILES
 
 typedef enum {
   MR_SQL_STATEMENT,
@@ -23,6 +26,8 @@ typedef struct {
   MrList users; /* MrObject: routines and views, each after those that it uses */
   gboolean executes_task;
   gboolean executes_only;
+  const char *task_edit;     /* nullable: such as "ALTER TASK" */
+  const char *task_addition; /* nullable: a property that it sets, and that Snowflake lacks */
 } MrReach;
 
 /* Adds what @text uses to @reach, which starts as zeros. */

@@ -193,7 +193,7 @@ find_obstacle (Porting *porting, const char *sql, MrSqlForm form)
     if ((name = mr_find_call (text, inner, MR_NOT_IN_SNOWFLAKE, exporting->arena)) != NULL)
       return say (porting, _ ("%s (in %s)"), name, mr_exporting_qualify (exporting, user));
   }
-  return reach.executes_only ? "EXECUTE TASK … ONLY" : NULL;
+  return reach.executes_only ? "EXECUTE TASK … ONLY" : reach.task_addition;
 }
 
 static const char *

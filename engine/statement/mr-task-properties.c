@@ -34,6 +34,7 @@ typedef struct {
   const char *name;
   ValueKind kind;
   gboolean is_addition;
+  gboolean is_for_cloud; /* it means nothing here */
   gboolean root_only;
   gint64 min; /* of a number */
   gint64 max;
@@ -73,14 +74,14 @@ static const Property known_properties[] = {
   { "MAX_ACTIVE_RUNS", VALUE_NUMBER, .is_addition = TRUE, .root_only = TRUE, .min = 1,
     .max = 1000 },
 
-  /* These mean something only in a cloud. */
-  { "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE", VALUE_WORD, .words = SIZES },
-  { "SERVERLESS_TASK_MIN_STATEMENT_SIZE", VALUE_WORD, .words = SIZES },
-  { "SERVERLESS_TASK_MAX_STATEMENT_SIZE", VALUE_WORD, .words = SIZES },
-  { "TARGET_COMPLETION_INTERVAL", VALUE_DURATION },
-  { "LOG_LEVEL", VALUE_WORD, .words = "TRACE DEBUG INFO WARN ERROR FATAL OFF" },
-  { "TAG", VALUE_LIST },
-  { "CONTACT", VALUE_LIST },
+  { "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE", VALUE_WORD, .is_for_cloud = TRUE, .words = SIZES },
+  { "SERVERLESS_TASK_MIN_STATEMENT_SIZE", VALUE_WORD, .is_for_cloud = TRUE, .words = SIZES },
+  { "SERVERLESS_TASK_MAX_STATEMENT_SIZE", VALUE_WORD, .is_for_cloud = TRUE, .words = SIZES },
+  { "TARGET_COMPLETION_INTERVAL", VALUE_DURATION, .is_for_cloud = TRUE },
+  { "LOG_LEVEL", VALUE_WORD, .is_for_cloud = TRUE,
+    .words = "TRACE DEBUG INFO WARN ERROR FATAL OFF" },
+  { "TAG", VALUE_LIST, .is_for_cloud = TRUE },
+  { "CONTACT", VALUE_LIST, .is_for_cloud = TRUE },
 };
 
 static const Property *
@@ -98,6 +99,22 @@ mr_task_field_is_session_parameter (const char *name)
   return g_ascii_isupper (name[0]) && find_property (name) == NULL;
 }
 
+gboolean
+mr_task_property_is_addition (const char *name)
+{
+  const Property *property = find_property (name);
+
+  return property != NULL && property->is_addition;
+}
+
+gboolean
+mr_task_property_is_for_cloud (const char *name)
+{
+  const Property *property = find_property (name);
+
+  return property != NULL && property->is_for_cloud;
+}
+
 static gboolean
 is_name (ValueKind kind)
 {
@@ -108,7 +125,9 @@ char *
 mr_write_task_setting (const char *name, const char *value)
 {
   const Property *property = find_property (name);
-  ValueKind kind = property != NULL ? property->kind : VALUE_NUMBER;
+  ValueKind kind = property != NULL                  ? property->kind
+                   : g_str_equal (name, "QUERY_TAG") ? VALUE_STRING
+                                                     : VALUE_NUMBER;
   gboolean is_bare =
       *value != '\0' && ((kind == VALUE_NUMBER && value[strspn (value, G_CSET_DIGITS)] == '\0') ||
                          (kind == VALUE_WORD && value[strspn (value, G_CSET_A_2_Z "_")] == '\0'));

@@ -15,6 +15,10 @@ gboolean mr_task_check_root_properties (const MrObject *task, GError **error);
 /* TRUE if a task's field @name is a parameter for the sessions that run it. */
 gboolean mr_task_field_is_session_parameter (const char *name);
 
+/* Whether Snowflake lacks the property @name, and whether it means something only there. */
+gboolean mr_task_property_is_addition (const char *name);
+gboolean mr_task_property_is_for_cloud (const char *name);
+
 gboolean mr_task_check_schedule (const char *schedule, GError **error);
 
 /* Whether what is @written would be stored as @value. */

@@ -358,6 +358,46 @@ test_airflow_caveats (void)
   assert_has (text_of (result), "EXECUTE IMMEDIATE $$SELECT DAGRUN$XCOM_PULL('a')$$", TRUE);
 }
 
+/* What is no function call is named too, and what only looks like it is not. */
+static void
+test_statements_are_named (void)
+{
+  g_auto (Place) ours = open_place (
+      FALSE,
+      "ALTER ACCOUNT SET QUERY_TAG = '007'; CREATE TABLE t (url VARCHAR, retries INT);"
+      "CREATE PROCEDURE fetch_it() RETURNS INT CONFINED = TRUE AS $$BEGIN GET @~ 'file://d'; END$$;"
+      "CREATE TASK a CONFINED = TRUE LOG_LEVEL = INFO TARGET_COMPLETION_INTERVAL = '5 MINUTES' AS "
+      "SELECT 1;"
+      "CREATE TASK b AFTER a AS PUT file://x.csv @~\n;"
+      "CREATE TASK c AFTER a AS CREATE STAGE s URL = 'file://d';"
+      "CREATE TASK d AFTER a AS ALTER TASK a SET RETRIES = 1;"
+      "CREATE TASK e AFTER a AS UPDATE t -- PUT file://x\n SET retries = 1 WHERE url = 'file://x';"
+      "CREATE TASK f AFTER a AS CALL fetch_it()");
+  g_autoptr (MrExport) script = export_to (&ours, "snowflake", NULL);
+  g_autoptr (MrExport) dag = export_to (&ours, "airflow", NULL);
+  g_autofree char *in_script = list_caveats (script, MR_CAVEAT_LOST);
+  g_autofree char *in_dag = list_caveats (dag, MR_CAVEAT_LOST);
+  g_autofree char *changed = list_caveats (dag, MR_CAVEAT_CHANGED);
+  g_auto (Place) theirs = open_place (TRUE, text_of (script));
+
+  assert_has (in_script, "PUBLIC.A: CONFINED", TRUE);
+  assert_has (in_script, "FETCH_IT(): CONFINED", TRUE);
+  assert_has (in_script, "FETCH_IT(): It uses file://", TRUE);
+  assert_has (in_script, "PUBLIC.B: Its SQL uses file://", TRUE);
+  assert_has (in_script, "PUBLIC.C: Its SQL uses file://", TRUE);
+  assert_has (in_script, "PUBLIC.D: Its SQL uses RETRIES", TRUE);
+  assert_has (in_script, "PUBLIC.E:", FALSE);
+  assert_has (text_of (script), "QUERY_TAG = '007'", TRUE);
+
+  assert_has (in_dag, "PUBLIC.A: CONFINED", TRUE);
+  assert_has (in_dag, "PUBLIC.A: TARGET_COMPLETION_INTERVAL", TRUE);
+  assert_has (in_dag, "PUBLIC.B: It uses file://", TRUE);
+  assert_has (in_dag, "FETCH_IT(): It uses file://", TRUE);
+  assert_has (in_dag, "PUBLIC.E:", FALSE);
+  assert_has (changed, "PUBLIC.D: ALTER TASK", TRUE);
+  assert_has (text_of (dag), "\"LOG_LEVEL\": \"INFO\", \"QUERY_TAG\": \"007\"", TRUE);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -373,6 +413,7 @@ main (int argc, char **argv)
   g_test_add_func ("/targets/airflow/hostile", test_hostile_airflow);
   g_test_add_func ("/targets/airflow/caveats", test_airflow_caveats);
   g_test_add_func ("/targets/picture/hostile", test_hostile_picture);
+  g_test_add_func ("/targets/statements-are-named", test_statements_are_named);
   g_test_add_func ("/targets/one-graph", test_one_graph);
   return g_test_run ();
 }
