@@ -5,6 +5,7 @@ engine_sources += files(
   'mr-distance.c',
   'mr-error.c',
   'mr-files.c',
+  'mr-mounts.c',
   'mr-nearest.c',
   'mr-query-id.c',
   'mr-translate.c',

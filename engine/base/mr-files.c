@@ -4,6 +4,22 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
+#include <stdlib.h>
+
+char *
+mr_resolve_path (const char *path)
+{
+  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  char *real = realpath (absolute, NULL);
+
+  if (real != NULL || g_str_equal (absolute, "/"))
+    return real != NULL ? real : g_steal_pointer (&absolute);
+
+  g_autofree char *parent = g_path_get_dirname (absolute);
+  g_autofree char *real_parent = mr_resolve_path (parent);
+  g_autofree char *name = g_path_get_basename (absolute);
+  return g_build_filename (real_parent, name, NULL);
+}
 
 gboolean
 mr_sync_path (const char *path)

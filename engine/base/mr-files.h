@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* Absolute, with links resolved as far as @path exists. */
+char *mr_resolve_path (const char *path);
+
 /* These two leave the cause of a failure in errno. */
 
 /* Puts a file's bytes on disk, or a folder's list of names. */

@@ -1,6 +1,7 @@
 #include "export/mr-targets.h"
 
 #include "base/mr-fail.h"
+#include "base/mr-mounts.h"
 #include "export/mr-blueprint.h"
 #include "export/mr-exporting.h"
 #include "statement/mr-task-links.h"
@@ -123,6 +124,8 @@ mr_export_save (const MrExport *result, const char *folder, GError **error)
 {
   g_autoptr (GFile) parent = g_file_new_for_path (folder);
 
+  if (!mr_mounts_check_lasting (MR_MOUNT_TABLE, folder, error))
+    return FALSE;
   if (!g_file_query_exists (parent, NULL) &&
       !g_file_make_directory_with_parents (parent, NULL, error))
     return FALSE;

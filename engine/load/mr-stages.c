@@ -11,6 +11,7 @@
 
 #include "base/mr-fail.h"
 #include "base/mr-files.h"
+#include "base/mr-mounts.h"
 #include "store/mr-store.h"
 
 #define DROPPED_RETENTION (7 * G_TIME_SPAN_DAY)
@@ -418,6 +419,8 @@ mr_folder_prepare (const MrFolder *folder, GError **error)
 {
   const char *root = folder->overlay != NULL ? folder->overlay : folder->root;
 
+  if (folder->overlay == NULL && !mr_mounts_check_lasting (MR_MOUNT_TABLE, root, error))
+    return NULL;
   return mr_make_folders (root) || fail_on (root, "", error) ? root : NULL;
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/mr-fail.h"
 #include "base/mr-files.h"
+#include "base/mr-mounts.h"
 #include "load/mr-stages.h"
 #include "mr-project.h"
 #include "project/mr-folder.h"
@@ -281,7 +282,8 @@ mr_backup_write (const MrBackupOrder *order, GCancellable *cancellable, GError *
                     order->folder);
   if (!order->replaces && g_file_test (path, G_FILE_TEST_EXISTS))
     return fail_as_existing (order->path, error);
-  if (!mr_folder_check_store_is_plain (project, error))
+  if (!mr_folder_check_store_is_plain (project, error) ||
+      !mr_mounts_check_lasting (MR_MOUNT_TABLE, parent, error))
     return FALSE;
   if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return mr_fail (error, MR_ERROR_FILE, _ ("%s is not a file."), order->path);

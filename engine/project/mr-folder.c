@@ -4,17 +4,14 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <mntent.h>
 #include <stdlib.h>
-#include <sys/xattr.h>
 
 #include "base/mr-fail.h"
 #include "base/mr-files.h"
-#include "config.h"
+#include "base/mr-mounts.h"
 #include "store/mr-database.h"
 #include "store/mr-sequences.h"
 
-#define FLATPAK_MARKER "/.flatpak-info"
 #define IDENTITY_FILE "identity"
 
 gboolean
@@ -31,22 +28,6 @@ write_file (const char *folder, const char *name, const char *text, GError **err
 
   return g_file_set_contents (path, text, -1, &failure) ||
          mr_fail (error, MR_ERROR_STORE, "%s", failure->message);
-}
-
-/* With links resolved as far as @path exists. */
-static char *
-resolve_path (const char *path)
-{
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
-  char *real = realpath (absolute, NULL);
-
-  if (real != NULL || g_str_equal (absolute, "/"))
-    return real != NULL ? real : g_steal_pointer (&absolute);
-
-  g_autofree char *parent = g_path_get_dirname (absolute);
-  g_autofree char *real_parent = resolve_path (parent);
-  g_autofree char *name = g_path_get_basename (absolute);
-  return g_build_filename (real_parent, name, NULL);
 }
 
 static char *
@@ -74,7 +55,7 @@ static gboolean
 record_trust (const char *project, const char *store, GError **error)
 {
   g_autofree char *folder = get_trust_folder ();
-  g_autofree char *real_project = resolve_path (project);
+  g_autofree char *real_project = mr_resolve_path (project);
   g_autofree char *name = name_trust_record (real_project, store);
 
   if (g_mkdir_with_parents (folder, 0700) != 0)
@@ -94,7 +75,7 @@ char *
 mr_folder_get_key (const char *project)
 {
   g_autofree char *store = g_build_filename (project, MR_STORE_FOLDER, NULL);
-  g_autofree char *real_project = resolve_path (project);
+  g_autofree char *real_project = mr_resolve_path (project);
 
   return name_trust_record (real_project, store);
 }
@@ -191,106 +172,12 @@ mr_folder_check_data (const char *project, GError **error)
                   data);
 }
 
-static gboolean
-is_inside (const char *path, const char *folder)
-{
-  gsize length = g_str_equal (folder, "/") ? 0 : strlen (folder);
-
-  return strncmp (path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
-}
-
-/* @place is where the mount that holds @path is. */
-static char *
-find_mount_type (const char *path, const char *mount_table, char **place)
-{
-  FILE *table = setmntent (mount_table, "re");
-  struct mntent mount;
-  char strings[4096];
-  char *type = NULL;
-  gsize longest = 0;
-
-  if (table == NULL)
-    return NULL;
-
-  while (getmntent_r (table, &mount, strings, sizeof strings) != NULL) {
-    if (is_inside (path, mount.mnt_dir) && strlen (mount.mnt_dir) >= longest) {
-      longest = strlen (mount.mnt_dir);
-      g_free (type);
-      type = g_strdup (mount.mnt_type);
-      g_free (*place);
-      *place = g_strdup (mount.mnt_dir);
-    }
-  }
-  endmntent (table);
-  return type;
-}
-
-/* A Flatpak's own / and /tmp take files like any folder, and vanish with the sandbox. */
-static gboolean
-is_sandbox_scratch (const char *place, const char *mount_table)
-{
-  g_autofree char *marker = NULL;
-
-  if (g_strcmp0 (place, "/") != 0 && g_strcmp0 (place, "/tmp") != 0)
-    return FALSE;
-  g_free (find_mount_type (FLATPAK_MARKER, mount_table, &marker));
-  return g_strcmp0 (marker, FLATPAK_MARKER) == 0;
-}
-
-/* The folder as it is named outside the sandbox. Older portals do not tell. */
-static char *
-find_host_path (const char *path)
-{
-  char host[PATH_MAX + 1] = { 0 };
-
-  return g_strdup (
-      getxattr (path, "user.document-portal.host-path", host, PATH_MAX) > 0 ? host : "FOLDER");
-}
-
-static gboolean
-fail_to_reach (const char *folder, GError **error)
-{
-  g_autoptr (GString) escaped = g_string_new (folder);
-
-  g_string_replace (escaped, "\\", "\\\\", 0);
-  g_string_replace (escaped, ":", "\\:", 0);
-
-  g_autofree char *quoted = g_shell_quote (escaped->str);
-  g_autofree char *command =
-      g_strdup_printf ("flatpak override --user --filesystem=%s:create " APP_ID, quoted);
-  return mr_fail (
-      error, MR_ERROR_STORE,
-      _ ("The Flatpak has no direct access to this folder, which a project needs. Keep the "
-         "project in ~/Millrace, or run this and start Millrace again: %s"),
-      command);
-}
-
 gboolean
 mr_folder_check_mount (const char *project, const char *mount_table, GError **error)
 {
-  static const char *const network_types[] = {
-    "nfs",        "nfs4",        "cifs",      "smb3",           "smbfs",           "afs", "ceph",
-    "fuse.sshfs", "fuse.rclone", "fuse.s3fs", "fuse.glusterfs", "fuse.gvfsd-fuse", NULL
-  };
-  g_autofree char *folder = g_canonicalize_filename (project, NULL);
-  g_autofree char *path = g_build_filename (folder, MR_STORE_FOLDER, NULL);
-  g_autofree char *real = resolve_path (path);
-  g_autofree char *place = NULL;
-  g_autofree char *type = find_mount_type (real, mount_table, &place);
+  g_autofree char *store = g_build_filename (project, MR_STORE_FOLDER, NULL);
 
-  if (g_strcmp0 (type, "fuse.portal") == 0) {
-    g_autofree char *host = find_host_path (folder);
-
-    return fail_to_reach (host, error);
-  }
-  if (is_sandbox_scratch (place, mount_table))
-    return fail_to_reach (folder, error);
-  if (type != NULL && g_strv_contains (network_types, type))
-    return mr_fail (error, MR_ERROR_STORE,
-                    _ ("%s is on a network mount (%s), where a store cannot be locked safely. Move "
-                       "the project to a local disk."),
-                    path, type);
-  return TRUE;
+  return mr_mounts_check_store (mount_table, store, error);
 }
 
 static gboolean

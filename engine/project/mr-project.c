@@ -4,6 +4,7 @@
 
 #include "base/mr-fail.h"
 #include "base/mr-files.h"
+#include "base/mr-mounts.h"
 #include "export/mr-get-ddl.h"
 #include "export/mr-targets.h"
 #include "load/mr-stages.h"
@@ -87,7 +88,7 @@ find_store_folder (MrProject *project, const MrProjectOptions *options, GError *
     return FALSE;
 
   project->is_temporary = folder == NULL || options->clock != NULL;
-  if (!project->is_temporary && !mr_folder_check_mount (folder, "/proc/self/mounts", error))
+  if (!project->is_temporary && !mr_folder_check_mount (folder, MR_MOUNT_TABLE, error))
     return FALSE;
   if (folder != NULL && !exists && !options->create)
     return mr_fail (error, MR_ERROR_NOT_FOUND, _ ("There is no Millrace project in %s."), folder);

@@ -9,6 +9,7 @@
 
 #include "base/mr-fail.h"
 #include "base/mr-files.h"
+#include "base/mr-mounts.h"
 #include "load/mr-stages.h"
 #include "mr-project.h"
 #include "project/mr-folder.h"
@@ -184,7 +185,7 @@ mr_backup_restore (const MrBackupOrder *order, char **set_aside, GCancellable *c
     return mr_fail (error, MR_ERROR_NOT_FOUND, _ ("%s is not a file."), order->path);
   if (!order->replaces && mr_project_exists (project))
     return fail_as_occupied (project, error);
-  if (!mr_folder_check_mount (project, "/proc/self/mounts", error))
+  if (!mr_folder_check_mount (project, MR_MOUNT_TABLE, error))
     return FALSE;
   if (!mr_make_folders (project))
     return mr_folder_fail_to_write (project, error);

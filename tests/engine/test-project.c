@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "base/mr-mounts.h"
 #include "mr-test-sql.h"
 #include "project/mr-folder.h"
 
@@ -555,6 +556,8 @@ test_mounts (void)
                                       "a /no-home/Millrace ext4 rw 0 0\n",
                                       -1, NULL));
   g_assert_true (mr_folder_check_mount ("/no-home/Millrace/p", table, NULL));
+  g_assert_true (mr_mounts_check_lasting (table, "/no-home/Millrace/backups", NULL));
+  g_assert_false (mr_mounts_check_lasting (table, "/no-home", NULL));
   g_assert_false (mr_folder_check_mount ("/no-home/9:00 run", table, &sandbox));
   g_assert_true (g_str_has_suffix (
       sandbox->message, "--filesystem='/no-home/9\\:00 run':create io.github.millrace.Millrace"));
