@@ -1,4 +1,4 @@
-/* Brings up each view and dialog of the app in turn. */
+/* Brings up each view and dialog of the app in turn, and checks that GTK can lay it out. */
 
 #include "tour.h"
 
@@ -32,7 +32,62 @@ static const char pipeline[] =
     "EXECUTE TASK load_orders; SELECT SYSTEM$AWAIT_TASKS();\n"
     "SELECT v, 1.5 AS total, NULL AS note FROM landing;\n";
 
-static TourVisit visit;
+#define WIDTH_STEP 10
+#define MAX_WIDTH 1440
+
+static TourVisit visitor;
+
+static void
+forget_sizes (GtkWidget *widget)
+{
+  gtk_widget_queue_resize (widget);
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    forget_sizes (child);
+}
+
+static void
+check_never_taller (GtkWidget *widget)
+{
+  int least, natural, height, last = G_MAXINT;
+
+  forget_sizes (widget);
+  gtk_widget_measure (widget, GTK_ORIENTATION_HORIZONTAL, -1, &least, &natural, NULL, NULL);
+  for (int width = least; width <= MIN (natural, MAX_WIDTH); width += WIDTH_STEP) {
+    gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, width, &height, NULL, NULL, NULL);
+    if (height > last)
+      g_error ("%s in %s grows from %d to %d high at a width of %d", G_OBJECT_TYPE_NAME (widget),
+               G_OBJECT_TYPE_NAME (gtk_widget_get_parent (widget)), last, height, width);
+    last = height;
+  }
+}
+
+/* A vertical box finds its width for a height by bisection. In GTK 4.8 that may never end if a
+ * child grows taller as it is given more width. */
+static void
+check_boxes (GtkWidget *widget)
+{
+  GtkLayoutManager *layout = gtk_widget_get_layout_manager (widget);
+  gboolean is_column =
+      GTK_IS_BOX_LAYOUT (layout) &&
+      gtk_orientable_get_orientation (GTK_ORIENTABLE (layout)) == GTK_ORIENTATION_VERTICAL;
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child)) {
+    if (!gtk_widget_get_mapped (child))
+      continue;
+    if (is_column && gtk_widget_get_request_mode (child) != GTK_SIZE_REQUEST_CONSTANT_SIZE)
+      check_never_taller (child);
+    check_boxes (child);
+  }
+}
+
+static void
+visit (const char *name, GtkWidget *part)
+{
+  check_boxes (part);
+  visitor (name, part);
+}
 
 static void
 visit_dialog (const char *name, gpointer dialog)
@@ -173,7 +228,7 @@ tour_run (TourVisit visit_func)
 {
   MrWindow *window = harness_new_window ();
 
-  visit = visit_func;
+  visitor = visit_func;
   visit_dialog ("welcome", window);
   harness_wait_for_no_window ();
 

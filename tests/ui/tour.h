@@ -1,4 +1,4 @@
-/* Brings up each view and dialog of the app in turn. */
+/* Brings up each view and dialog of the app in turn, and checks that GTK can lay it out. */
 
 #pragma once
 
