@@ -39,6 +39,6 @@ endforeach
 shared_module(
   'tsan-glib',
   'tsan-glib.c',
-  dependencies: gio_dep.partial_dependency(compile_args: true),
+  dependencies: gio_dep,
   override_options: ['b_sanitize=none'],
 )
