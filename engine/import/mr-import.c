@@ -277,7 +277,7 @@ write_sql (MrImport *import)
                                     names->str, binds->str);
   import->sql =
       mr_arena_printf (arena, "%s%s-- %s\n%s;\n", definition, defined->len > 0 ? ";\n" : "",
-                       _ ("For each row of the file:"), import->insert);
+                       gettext ("For each row of the file:"), import->insert);
 }
 
 MrImport *

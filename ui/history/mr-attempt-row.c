@@ -11,6 +11,7 @@
 
 #define MAX_CHARS 200
 #define MIN_NOTE_WIDTH 70
+#define STATE_SLACK 4
 
 struct _MrAttemptRow {
   GtkBox parent_instance;
@@ -118,8 +119,29 @@ mr_attempt_row_class_init (MrAttemptRowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, MrAttemptRow, note);
 }
 
+/* The same for every row, and enough for the longest word of the user's language. */
+static int
+get_state_width (GtkWidget *state)
+{
+  static int widest;
+
+  if (widest > 0)
+    return widest;
+  for (MrStatus status = MR_STATUS_QUEUED; status <= MR_STATUS_CANCELLED; status++) {
+    g_autoptr (PangoLayout) layout =
+        gtk_widget_create_pango_layout (state, mr_status_get_word (status));
+    int width;
+
+    pango_layout_get_pixel_size (layout, &width, NULL);
+    widest = MAX (widest, width + STATE_SLACK);
+  }
+  return widest;
+}
+
 static void
 mr_attempt_row_init (MrAttemptRow *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_size_request (GTK_WIDGET (self->state), get_state_width (GTK_WIDGET (self->state)),
+                               -1);
 }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "common/mr-format.h"
 #include "common/mr-widgets.h"
 
 static const char *
@@ -64,10 +65,13 @@ append_differences (GtkTextBuffer *buffer, const GPtrArray *differences)
 static char *
 write_body (const MrDrift *drift)
 {
-  if (drift->problem != NULL)
+  if (drift->problem != NULL) {
+    g_autofree char *message = mr_format_message (drift->problem->message, G_MAXUINT);
+
     return g_strdup_printf (_ ("Correct the file, or overwrite it with this project’s "
                                "definitions.\n\nLine %u: %s"),
-                            mr_error_get_position (drift->problem).line, drift->problem->message);
+                            mr_error_get_position (drift->problem).line, message);
+  }
   if (drift->differences->len == 0)
     return g_strdup (_ ("The project has every definition in the file. Only the comments in or "
                         "directly above a CREATE statement are kept, so the file is not brought "

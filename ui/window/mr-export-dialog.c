@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "common/mr-format.h"
 #include "common/mr-sql-style.h"
 #include "common/mr-widgets.h"
 #include "model/mr-worker.h"
@@ -76,8 +77,9 @@ static void
 add_row (AdwPreferencesGroup *group, const char *icon, const char *title, const char *subtitle)
 {
   GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
+  g_autofree char *local = mr_format_message (subtitle, G_MAXUINT);
 
-  g_object_set (row, "icon-name", icon, "title", title, "subtitle", subtitle, NULL);
+  g_object_set (row, "icon-name", icon, "title", title, "subtitle", local, NULL);
   adw_preferences_group_add (group, row);
 }
 
@@ -105,7 +107,7 @@ show_caveats (MrExportDialog *self)
       if (caveat->kind != kind || count++ >= MAX_CAVEATS)
         continue;
       if (group == NULL)
-        group = add_group (self, mr_caveat_kind_get_label (kind));
+        group = add_group (self, gettext (mr_caveat_kind_get_label (kind)));
       add_row (group, kind == MR_CAVEAT_LOST ? "dialog-warning-symbolic" : NULL, caveat->subject,
                caveat->text);
     }
@@ -190,7 +192,8 @@ on_exported (GObject *source, GAsyncResult *outcome, gpointer user_data)
   if (gtk_picture_get_paintable (self->picture) != NULL) {
     gtk_stack_set_visible_child_name (self->stack, "picture");
   } else if (error != NULL) {
-    g_autofree char *markup = g_markup_escape_text (error->message, -1);
+    g_autofree char *message = mr_format_message (error->message, G_MAXUINT);
+    g_autofree char *markup = g_markup_escape_text (message, -1);
 
     adw_status_page_set_description (self->failure, markup);
     gtk_stack_set_visible_child_name (self->stack, "failure");

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "common/mr-format.h"
 #include "common/mr-status.h"
 #include "common/mr-widgets.h"
 #include "model/mr-settings.h"
@@ -41,7 +42,7 @@ G_DEFINE_FINAL_TYPE (MrPreferences, mr_preferences, ADW_TYPE_PREFERENCES_WINDOW)
 static void
 show_refusal (MrPreferences *self, const char *reason)
 {
-  g_autofree char *text = g_utf8_make_valid (reason, -1);
+  g_autofree char *text = mr_format_message (reason, G_MAXUINT);
   GtkWidget *label =
       g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
                     "max-width-chars", REFUSAL_LINE_CHARS, NULL);
@@ -55,8 +56,10 @@ show_refusal (MrPreferences *self, const char *reason)
 static void
 show_verdict (MrPreferences *self, MrStatus status, const char *text)
 {
+  g_autofree char *local = mr_format_message (text, G_MAXUINT);
+
   mr_status_show (status, self->verdict_icon, NULL);
-  mr_label_show_text (self->verdict_text, text);
+  mr_label_show_text (self->verdict_text, local);
   gtk_widget_set_visible (self->verdict, TRUE);
 }
 
