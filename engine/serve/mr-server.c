@@ -18,7 +18,7 @@
 
 #define FUNCTIONS(X)                                                                               \
   X (soup_, server_new)                                                                            \
-  X (soup_, server_listen_socket)                                                                  \
+  X (soup_, server_accept_iostream)                                                                \
   X (soup_, server_add_early_handler)                                                              \
   X (soup_, server_add_handler)                                                                    \
   X (soup_, server_disconnect)                                                                     \
@@ -44,6 +44,7 @@ struct MrServer {
   char *password;
   guint16 port;
   GSocket *socket;
+  GPtrArray *links; /* Link; the sockets' thread's own */
   MrGateway *gateway;
   GMainContext *context;
   GThread *thread;
@@ -51,6 +52,15 @@ struct MrServer {
   _Atomic int n_handling;
   _Atomic gboolean is_stopping;
 };
+
+/* A client's connection. Each has a SoupServer to itself, since libsoup 3.2 never lets go of one
+ * that the client closes between requests, short of disconnecting the whole server. */
+typedef struct {
+  MrServer *server;
+  GSocket *socket;
+  SoupServer *http;
+  gboolean has_request;
+} Link;
 
 /* A request, which its message owns. Only the sockets' thread touches that. */
 typedef struct {
@@ -99,13 +109,21 @@ copy_header (const Call *call, const char *name)
 }
 
 static void
-on_head (SoupServer *http, SoupServerMessage *message, const char *path, GHashTable *query,
-         gpointer server)
+on_request_ended (SoupServer *http, SoupServerMessage *message, Link *link)
 {
+  link->has_request = FALSE;
+}
+
+static void
+on_head (SoupServer *http, SoupServerMessage *message, const char *path, GHashTable *query,
+         gpointer data)
+{
+  Link *link = data;
   MrArena *arena = mr_arena_new ();
   Call *call = mr_arena_new0 (arena, Call, 1);
 
-  *call = (Call){ server, message, arena, .body = g_byte_array_new () };
+  link->has_request = TRUE;
+  *call = (Call){ link->server, message, arena, .body = g_byte_array_new () };
   call->head = (MrHttpHead){
     mr_arena_strdup (arena, soup.server_message_get_method (message)),
     mr_arena_strdup (arena, path),
@@ -201,11 +219,68 @@ handle (gpointer data, gpointer user_data)
   attach (server, g_idle_source_new (), send_reply, call);
 }
 
+static void
+free_link (gpointer data)
+{
+  Link *link = data;
+
+  soup.server_disconnect (link->http);
+  g_object_unref (link->http);
+  g_socket_close (link->socket, NULL);
+  g_object_unref (link->socket);
+  g_free (link);
+}
+
+static gboolean
+is_over (const Link *link)
+{
+  /* Ready to be read, with nothing to read, is the end. */
+  return g_socket_is_closed (link->socket) ||
+         (!link->has_request && g_socket_condition_check (link->socket, G_IO_IN) != 0 &&
+          g_socket_get_available_bytes (link->socket) <= 0);
+}
+
+static void
+drop_ended_links (MrServer *server)
+{
+  for (guint i = server->links->len; i > 0; i--)
+    if (is_over (server->links->pdata[i - 1]))
+      g_ptr_array_remove_index_fast (server->links, i - 1);
+}
+
+static gboolean
+on_connecting (GSocket *listener, GIOCondition condition, gpointer data)
+{
+  MrServer *server = data;
+
+  drop_ended_links (server);
+
+  GSocket *socket = g_socket_accept (listener, NULL, NULL);
+  if (socket == NULL)
+    return G_SOURCE_CONTINUE;
+
+  g_autoptr (GSocketConnection) stream = g_socket_connection_factory_create_connection (socket);
+  g_autoptr (GSocketAddress) local = g_socket_get_local_address (socket, NULL);
+  g_autoptr (GSocketAddress) remote = g_socket_get_remote_address (socket, NULL);
+  Link *link = g_new (Link, 1);
+
+  *link = (Link){ server, socket, soup.server_new ("server-header", "Millrace", NULL) };
+  g_ptr_array_add (server->links, link);
+  g_signal_connect (link->http, "request-started", G_CALLBACK (on_request_started), NULL);
+  g_signal_connect (link->http, "request-finished", G_CALLBACK (on_request_ended), link);
+  g_signal_connect (link->http, "request-aborted", G_CALLBACK (on_request_ended), link);
+  soup.server_add_early_handler (link->http, NULL, on_head, link, NULL);
+  soup.server_add_handler (link->http, NULL, on_request, server, NULL);
+  soup.server_accept_iostream (link->http, G_IO_STREAM (stream), local, remote, NULL);
+  return G_SOURCE_CONTINUE;
+}
+
 static gboolean
 sweep (gpointer data)
 {
   MrServer *server = data;
 
+  drop_ended_links (server);
   if (!server->is_stopping)
     hand_over (server, server);
   return G_SOURCE_CONTINUE;
@@ -218,11 +293,9 @@ serve (gpointer data)
 
   g_main_context_push_thread_default (server->context);
 
-  SoupServer *http = soup.server_new ("server-header", "Millrace", NULL);
-  g_signal_connect (http, "request-started", G_CALLBACK (on_request_started), NULL);
-  soup.server_add_early_handler (http, NULL, on_head, server, NULL);
-  soup.server_add_handler (http, NULL, on_request, server, NULL);
-  soup.server_listen_socket (http, server->socket, 0, NULL);
+  server->links = g_ptr_array_new_with_free_func (free_link);
+  GSource *listening = g_socket_create_source (server->socket, G_IO_IN, NULL);
+  attach (server, listening, G_SOURCE_FUNC (on_connecting), server);
   attach (server, g_timeout_source_new_seconds (SWEEP_SECONDS), sweep, server);
 
   while (!server->is_stopping)
@@ -233,10 +306,11 @@ serve (gpointer data)
   g_thread_pool_free (g_steal_pointer (&server->handlers), FALSE, TRUE);
   while (g_main_context_iteration (server->context, FALSE))
     continue;
-  soup.server_disconnect (http);
-  g_object_unref (http);
+  g_source_destroy (listening);
+  g_ptr_array_set_size (server->links, 0);
   while (g_main_context_iteration (server->context, FALSE))
     continue;
+  g_ptr_array_unref (server->links);
 
   g_main_context_pop_thread_default (server->context);
   return NULL;
@@ -254,6 +328,7 @@ listen_at (guint16 *port, GError **error)
   if (socket == NULL)
     return NULL;
 
+  g_socket_set_blocking (socket, FALSE);
   g_socket_set_listen_backlog (socket, SOMAXCONN);
   if (!g_socket_set_option (socket, IPPROTO_TCP, TCP_NODELAY, TRUE, error) ||
       !g_socket_bind (socket, address, TRUE, error) || !g_socket_listen (socket, error))

@@ -8,6 +8,7 @@
 
 #define BUSY_TIMEOUT_MS (10 * 60 * 1000)
 #define MAX_CACHED_QUERIES 512
+#define TRIMS_BETWEEN_SWEEPS 256
 #define STEPS_BETWEEN_CANCEL_CHECKS 2000
 #define PAGES_BETWEEN_CANCEL_CHECKS 4096
 
@@ -19,6 +20,7 @@ struct MrDatabase {
   sqlite3 *handle;
   char *path;
   GHashTable *queries; /* SQL to sqlite3_stmt */
+  guint n_trims;
 };
 
 static void
@@ -314,11 +316,21 @@ find_query (MrDatabase *database, const char *sql, GError **error)
   return query;
 }
 
+static gboolean
+is_unused_since_last_asked (gpointer sql, gpointer query, gpointer unused)
+{
+  return sqlite3_stmt_status (query, SQLITE_STMTSTATUS_RUN, TRUE) == 0 &&
+         is_idle (sql, query, NULL);
+}
+
+/* Those of tables that have been dropped would otherwise stay until the cache is full. */
 void
 mr_database_trim_cache (MrDatabase *database)
 {
   if (g_hash_table_size (database->queries) > MAX_CACHED_QUERIES)
     g_hash_table_foreach_remove (database->queries, is_idle, NULL);
+  else if (++database->n_trims % TRIMS_BETWEEN_SWEEPS == 0)
+    g_hash_table_foreach_remove (database->queries, is_unused_since_last_asked, NULL);
 }
 
 static MrQuery *

@@ -466,6 +466,41 @@ test_socket (Fixture *fixture, gconstpointer unused)
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE);
 }
 
+static guint
+count_descriptors (void)
+{
+  g_autoptr (GDir) descriptors = g_dir_open ("/proc/self/fd", 0, NULL);
+  guint count = 0;
+
+  while (g_dir_read_name (descriptors) != NULL)
+    count++;
+  return count;
+}
+
+/* Clients that leave between requests, as drivers do, or before their first. */
+static void
+test_departures (Fixture *fixture, gconstpointer unused)
+{
+  static const char request[] = "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";
+  g_autoptr (MrServer) server = mr_server_start (fixture->project, 0, NULL);
+  g_autoptr (GSocketAddress) address =
+      g_inet_socket_address_new_from_string ("127.0.0.1", mr_server_get_port (server));
+  guint before = count_descriptors ();
+
+  for (int i = 1; i <= 100; i++) {
+    g_autoptr (GSocket) socket =
+        g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL);
+    char reply[4096];
+
+    g_assert_true (g_socket_connect (socket, address, NULL, NULL));
+    if (i % 2 == 0) {
+      g_assert_cmpint (g_socket_send (socket, request, strlen (request), NULL, NULL), >, 0);
+      g_assert_cmpint (g_socket_receive (socket, reply, sizeof reply, NULL, NULL), >, 0);
+    }
+  }
+  g_assert_cmpuint (count_descriptors (), <, before + 15);
+}
+
 /* Nobody has trusted a store whose folder was there before it. */
 static void
 test_untrusted (void)
@@ -504,6 +539,7 @@ main (int argc, char **argv)
   add ("/serve/confined-tasks", test_confined_tasks);
   add ("/serve/mark-lasts", test_mark_lasts);
   add ("/serve/socket", test_socket);
+  add ("/serve/departures", test_departures);
   g_test_add_func ("/serve/untrusted", test_untrusted);
   return g_test_run ();
 }
