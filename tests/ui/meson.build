@@ -29,9 +29,11 @@ ui_test_env.set(
   separator: ':',
 )
 
-# The tour's views are checked for leaks by the other suites, so it is spared the slow unwinder.
-tour_env = test_env
-tour_env.set('LSAN_OPTIONS', 'detect_leaks=0', 'fast_unwind_on_malloc=1', separator: ':')
+# The tour's views are checked for leaks by the other suites, so it is spared the slow unwinder. The
+# backups go through GTK's own file chooser, which leaks in functions that have no symbol.
+unchecked_for_leaks = ['accessibility', 'backups']
+unchecked_env = test_env
+unchecked_env.set('LSAN_OPTIONS', 'detect_leaks=0', 'fast_unwind_on_malloc=1', separator: ':')
 
 foreach name, dependency : {
   'accessibility': declare_dependency(sources: 'tour.c', dependencies: harness_dep),
@@ -62,7 +64,7 @@ foreach name, dependency : {
       dependencies: [dependency, sqlite_dep],
     ),
     depends: [millrace_app, millrace_cli],
-    env: name == 'accessibility' ? tour_env : ui_test_env,
+    env: name in unchecked_for_leaks ? unchecked_env : ui_test_env,
     protocol: 'tap',
     suite: 'ui',
     timeout: 600,
