@@ -2,6 +2,7 @@
 
 #include "model/mr-worker.h"
 
+#include <sched.h>
 #include <sys/resource.h>
 
 #define NICENESS 10
@@ -22,9 +23,11 @@ run_job (gpointer data, gpointer unused)
   g_autofree Job *job = data;
   GTask *task = job->task;
 
-  /* So that frames go first. On Linux this is for one thread, and for those that it starts, as it
-   * does the engine's when it opens a project. */
+  /* So that frames go first, and a batch thread that wakes interrupts none. On Linux both are for
+   * one thread, and for those that it starts, as it does the engine's when it opens a project. */
   setpriority (PRIO_PROCESS, 0, MAX (getpriority (PRIO_PROCESS, 0), NICENESS));
+  if (sched_getscheduler (0) == SCHED_OTHER)
+    sched_setscheduler (0, SCHED_BATCH, &(struct sched_param){ 0 });
   job->run (task, g_task_get_source_object (task), g_task_get_task_data (task),
             g_task_get_cancellable (task));
   g_idle_add_once (g_object_unref, task);

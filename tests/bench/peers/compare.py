@@ -48,16 +48,25 @@ class Bench:
         with scratch_folder() as folder, kind(self.programs[kind], folder) as session:
             return work(session, folder)
 
-    def compare_pipelines(self, title, kinds, n_rows, batches, steps, random_keys=False):
+    def compare_pipelines(self, title, kinds, n_rows, batches, steps, random_keys=False, rounds=1):
         def work(session, folder):
             orders = pipeline.Orders(folder / "orders.json", n_rows, random_keys)
             return pipeline.measure(session, orders, batches)
 
-        results = {kind.name: self.run(kind, work) for kind in kinds if self.programs[kind]}
-        answers = {name: answer for name, (_, answer) in results.items()}
-        assert all(answer == answers[Millrace.name] for answer in answers.values()), answers
+        results = {kind: [] for kind in kinds if self.programs[kind]}
+        answers = set()
+        for _ in range(rounds):
+            for kind, runs in results.items():
+                times, answer = self.run(kind, work)
+                runs.append(times)
+                answers.add(tuple(answer))
+        assert len(answers) == 1, answers
         for step in steps:
-            report(f"{title}: {step}", {name: times[step] for name, (times, _) in results.items()})
+            medians = {
+                kind.name: statistics.median(times[step] for times in runs)
+                for kind, runs in results.items()
+            }
+            report(f"{title}: {step}", medians)
 
     def compare_cycles(self, title, n_rows, random_keys=False):
         batches = [(size, self.n_batches) for size in (1, 100, 1000)]
@@ -75,7 +84,7 @@ class Bench:
 
     def bulk(self):
         steps = ("load", "first merge", "first total", "merge 100000")
-        self.compare_pipelines("1M rows", self.programs, MILLION, [(100_000, 5)], steps)
+        self.compare_pipelines("1M rows", self.programs, MILLION, [(100_000, 5)], steps, rounds=3)
 
     def tasks(self):
         for shape in graphs.SHAPES:
