@@ -26,11 +26,13 @@
   X (soup_, server_message_get_uri)                                                                \
   X (soup_, server_message_get_request_headers)                                                    \
   X (soup_, server_message_get_request_body)                                                       \
+  X (soup_, server_message_get_response_headers)                                                   \
   X (soup_, server_message_set_response)                                                           \
   X (soup_, server_message_set_status)                                                             \
   X (soup_, server_message_pause)                                                                  \
   X (soup_, server_message_unpause)                                                                \
   X (soup_, message_headers_get_one)                                                               \
+  X (soup_, message_headers_replace)                                                               \
   X (soup_, message_body_set_accumulate)
 
 static struct {
@@ -54,7 +56,7 @@ struct MrServer {
 };
 
 /* A client's connection. Each has a SoupServer to itself, since libsoup 3.2 never lets go of one
- * that the client closes between requests, short of disconnecting the whole server. */
+ * that the client closes before a request, short of disconnecting the whole server. */
 typedef struct {
   MrServer *server;
   GSocket *socket;
@@ -140,10 +142,15 @@ on_head (SoupServer *http, SoupServerMessage *message, const char *path, GHashTa
   g_signal_connect (message, "finished", G_CALLBACK (on_finished), call);
 }
 
-/* Else libsoup would keep the whole body, even of a request that it has refused itself. */
 static void
 on_request_started (SoupServer *http, SoupServerMessage *message, gpointer unused)
 {
+  /* A SoupServer without a listener closes after one reply. A client that was not told would take
+   * that for a failure, and wait before it tried again. */
+  soup.message_headers_replace (soup.server_message_get_response_headers (message), "Connection",
+                                "close");
+
+  /* Else libsoup would keep the whole body, even of a request that it has refused itself. */
   soup.message_body_set_accumulate (soup.server_message_get_request_body (message), FALSE);
 }
 

@@ -490,12 +490,13 @@ test_departures (Fixture *fixture, gconstpointer unused)
   for (int i = 1; i <= 100; i++) {
     g_autoptr (GSocket) socket =
         g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL);
-    char reply[4096];
+    char reply[4096] = { 0 };
 
     g_assert_true (g_socket_connect (socket, address, NULL, NULL));
     if (i % 2 == 0) {
       g_assert_cmpint (g_socket_send (socket, request, strlen (request), NULL, NULL), >, 0);
-      g_assert_cmpint (g_socket_receive (socket, reply, sizeof reply, NULL, NULL), >, 0);
+      g_assert_cmpint (g_socket_receive (socket, reply, sizeof reply - 1, NULL, NULL), >, 0);
+      g_assert_nonnull (strstr (reply, "Connection: close"));
     }
   }
   g_assert_cmpuint (count_descriptors (), <, before + 15);
