@@ -23,11 +23,20 @@ choose (MrWindow *window, const char *action, const char *path)
 
   WAIT_UNTIL ((chooser = find_chooser ()) != NULL);
   harness_click (harness_await (chooser, GTK_TYPE_LABEL, "Home"));
-  harness_press ("ctrl+l");
-  harness_press ("ctrl+a");
-  harness_type (path);
-  harness_wait_until_idle ();
-  harness_press ("Return");
+
+  /* Newer ones lose what is typed this early, but list files as widgets. */
+  if (gtk_check_version (4, 10, 0) == NULL && g_file_test (path, G_FILE_TEST_EXISTS)) {
+    g_autofree char *name = g_path_get_basename (path);
+
+    harness_click (harness_await (chooser, GTK_TYPE_INSCRIPTION, name));
+    harness_click_button (chooser, "Open");
+  } else {
+    harness_press ("ctrl+l");
+    harness_press ("ctrl+a");
+    harness_type (path);
+    harness_wait_until_idle ();
+    harness_press ("Return");
+  }
   WAIT_UNTIL (find_chooser () == NULL);
 }
 
