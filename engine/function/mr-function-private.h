@@ -203,7 +203,7 @@ mr_value_is_zero (const MrValue *value)
 static inline gboolean
 mr_give (MrValue *result, MrValue value)
 {
-  *result = value;
+  mr_value_set (result, value);
   return TRUE;
 }
 

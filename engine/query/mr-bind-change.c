@@ -430,7 +430,7 @@ bind_action (MrBinder *binder, MrChangePlan *change, const MrAstChange *ast, con
   return row;
 }
 
-/* The value of one column, by the action that a row has. */
+/* The value of one column, by the action that a row has. NULL if no action sets it. */
 static MrExpr *
 choose_value (MrBinder *binder, MrChangePlan *change, MrExpr *action, const MrList *rows,
               guint position)
@@ -457,12 +457,34 @@ choose_value (MrBinder *binder, MrChangePlan *change, MrExpr *action, const MrLi
   }
 
   /* An action ignores the columns that it does not set, and reading a column cannot fail. */
-  if (is_one_column && arguments.len > 2)
-    return arguments.items[2];
+  if (is_one_column)
+    return arguments.len > 2 ? arguments.items[2] : NULL;
   mr_binder_add (binder, &arguments, mr_expr_null (plan));
-  return arguments.len > 2
-             ? mr_expr_call (plan, mr_function_find ("CASE OF"), arguments, MR_NO_SPAN)
-             : arguments.items[1];
+  return mr_expr_call (plan, mr_function_find ("CASE OF"), arguments, MR_NO_SPAN);
+}
+
+static void
+add_values (MrBinder *binder, MrChangePlan *change, MrExpr *action, const MrList *rows,
+            MrList *values)
+{
+  MrArena *arena = binder->plan->arena;
+  guint *outputs = mr_arena_new0 (arena, guint, change->layout.n_columns);
+
+  for (guint i = 0; i < change->layout.n_columns && !mr_binder_failed (binder); i++) {
+    MrExpr *value = choose_value (binder, change, action, rows, i);
+
+    outputs[i] = values->len;
+    if (value != NULL)
+      mr_list_add (arena, values, value);
+  }
+  if (mr_binder_failed (binder))
+    return;
+
+  mr_foreach (MrAction, each, &change->actions) {
+    each->outputs = mr_arena_new0 (arena, guint, each->n_positions);
+    for (guint i = 0; i < each->n_positions; i++)
+      each->outputs[i] = outputs[each->positions[i]];
+  }
 }
 
 static void
@@ -606,8 +628,7 @@ mr_bind_modify (MrBinder *binder, const MrAstStatement *statement)
   binder->scope = NULL;
 
   MrList values = mr_list_of (plan, modify.row_id, action);
-  for (guint i = 0; i < change->layout.n_columns && !mr_binder_failed (binder); i++)
-    mr_binder_add (binder, &values, choose_value (binder, change, action, &modify.rows, i));
+  add_values (binder, change, action, &modify.rows, &values);
   change->outputs = mr_rel_compute (plan, &change->rel, values);
   return mr_binder_failed (binder) ? NULL : change;
 }

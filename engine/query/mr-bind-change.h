@@ -8,6 +8,7 @@
 typedef struct {
   MrChangeKind kind;
   guint *positions; /* of the columns that an update sets */
+  guint *outputs;   /* that hold their values */
   guint n_positions;
   MrSpan span;
 } MrAction;
@@ -19,7 +20,7 @@ enum {
 };
 
 /* The rows of an INSERT are the new rows. Those of the others have the layout above, with a value
- * for each column of the table, already of its type. */
+ * for each column that any action sets, already of its type. An insert sets them all. */
 typedef struct {
   const MrObject *table; /* referenced for the life of the plan */
   MrTableLayout layout;

@@ -12,12 +12,34 @@ typedef struct {
   const MrFrame *frame;
 } LazyArguments;
 
+static gboolean evaluate_inner (const MrExpr *expr, const MrFrame *frame, MrValue *value,
+                                GError **error);
+
+/* Half of all nodes are leaves, which this spares a call. */
+static inline gboolean
+evaluate (const MrExpr *expr, const MrFrame *frame, MrValue *value, GError **error)
+{
+  if (expr->kind == MR_EXPR_CONSTANT) {
+    *value = expr->constant;
+    return TRUE;
+  }
+  if (expr->kind != MR_EXPR_SLOT)
+    return evaluate_inner (expr, frame, value, error);
+
+  sqlite3_value *cell = frame->slots[expr->slot.argument];
+  if (G_UNLIKELY (expr->slot.n_packed > 0))
+    mr_row_read (sqlite3_value_blob (cell), expr->slot.n_packed, expr->slot.position, value);
+  else
+    mr_cell_read (cell, &expr->type, value);
+  return TRUE;
+}
+
 static gboolean
 get_lazy_argument (MrLazyArguments *interface, guint index, MrValue *value, GError **error)
 {
   const LazyArguments *arguments = (const LazyArguments *) interface;
 
-  return mr_evaluate (mr_expr_operand (arguments->expr, index), arguments->frame, value, error);
+  return evaluate (mr_expr_operand (arguments->expr, index), arguments->frame, value, error);
 }
 
 static gboolean
@@ -38,7 +60,7 @@ evaluate_call (const MrExpr *expr, const MrFrame *frame, MrValue *value, GError 
                            : mr_arena_alloc (frame->env->scratch, count * sizeof (MrValue));
 
   for (guint i = 0; i < count; i++) {
-    if (!mr_evaluate (mr_expr_operand (expr, i), frame, &arguments[i], error))
+    if (!evaluate (mr_expr_operand (expr, i), frame, &arguments[i], error))
       return FALSE;
     if (mr_value_is_null (&arguments[i]) && !(function->flags & MR_FUNCTION_TAKES_NULL)) {
       *value = MR_VALUE_NULL;
@@ -53,7 +75,7 @@ evaluate_cast (const MrExpr *expr, const MrFrame *frame, MrValue *value, GError 
 {
   MrEnv *env = frame->env;
 
-  if (!mr_evaluate (mr_expr_operand (expr, 0), frame, value, error))
+  if (!evaluate (mr_expr_operand (expr, 0), frame, value, error))
     return FALSE;
   if (mr_value_cast (value, expr->type, env->settings, env->scratch, value,
                      expr->is_try ? NULL : error))
@@ -63,24 +85,9 @@ evaluate_cast (const MrExpr *expr, const MrFrame *frame, MrValue *value, GError 
   return expr->is_try;
 }
 
-gboolean
-mr_evaluate (const MrExpr *expr, const MrFrame *frame, MrValue *value, GError **error)
+static gboolean
+evaluate_inner (const MrExpr *expr, const MrFrame *frame, MrValue *value, GError **error)
 {
-  if (expr->kind == MR_EXPR_CONSTANT) {
-    *value = expr->constant;
-    return TRUE;
-  }
-
-  if (expr->kind == MR_EXPR_SLOT) {
-    sqlite3_value *cell = frame->slots[expr->slot.argument];
-
-    if (expr->slot.n_packed > 0)
-      *value = mr_row_get (sqlite3_value_blob (cell), expr->slot.n_packed, expr->slot.position);
-    else
-      mr_cell_read (cell, &expr->type, value);
-    return TRUE;
-  }
-
   if (G_LIKELY ((expr->kind == MR_EXPR_CALL ? evaluate_call (expr, frame, value, error)
                                             : evaluate_cast (expr, frame, value, error)) &&
                 mr_budget_check (error))) {
@@ -91,4 +98,10 @@ mr_evaluate (const MrExpr *expr, const MrFrame *frame, MrValue *value, GError **
 
   mr_error_locate (error, expr->span);
   return FALSE;
+}
+
+gboolean
+mr_evaluate (const MrExpr *expr, const MrFrame *frame, MrValue *value, GError **error)
+{
+  return evaluate (expr, frame, value, error);
 }

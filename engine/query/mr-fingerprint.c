@@ -2,6 +2,9 @@
 
 #include "store/mr-spool.h"
 
+/* Enough for the sets of a ROLLUP or CUBE. */
+#define MAX_VALUES_ROWS 256
+
 typedef struct {
   MrPlan *plan;
   MrFingerprint *fingerprint;
@@ -83,6 +86,13 @@ print_sources (Printer *printer, MrRel *rel)
   case MR_REL_FUNCTION:
     fingerprint->is_row_by_row = FALSE;
     return print_expr (printer, rel->function);
+  case MR_REL_VALUES:
+    fingerprint->is_row_by_row = FALSE;
+    mr_foreach (gpointer, row, &rel->items)
+      if (rel->items.len > MAX_VALUES_ROWS ||
+          !print_exprs (printer, &(MrList){ row, rel->columns.len }))
+        return FALSE;
+    return TRUE;
   case MR_REL_JOIN:
     fingerprint->is_row_by_row = FALSE;
     return print_rel (printer, rel->input) && print_rel (printer, rel->join.right) &&

@@ -3,7 +3,9 @@
 #include "query/mr-block.h"
 
 #include "query/mr-intrinsics.h"
+#include "query/mr-member-sets.h"
 #include "query/mr-memo.h"
+#include "query/mr-native-order.h"
 #include "store/mr-cell.h"
 
 /* SQLite passes a function at most 127 arguments. */
@@ -137,15 +139,6 @@ generate_operands (MrGenerator *generator, const MrExpr *expr, guint count)
   return mr_generator_join (generator, &texts, ", ");
 }
 
-const char *
-mr_generate_sort_key (MrGenerator *generator, MrExpr *expr, MrDirection direction)
-{
-  return mr_generator_format (
-      generator, "%s %s NULLS %s",
-      mr_generate_expr (generator, mr_expr_order_key (generator->plan, expr)),
-      direction.descending ? "DESC" : "ASC", direction.nulls_first ? "FIRST" : "LAST");
-}
-
 static const char *
 generate_bound (MrGenerator *generator, MrBound bound)
 {
@@ -179,7 +172,7 @@ generate_over (MrGenerator *generator, const MrExpr *expr)
   for (guint i = 0; i < window->n_order; i++)
     g_string_append_printf (sql, "%s %s", i == 0 ? " ORDER BY" : ",",
                             mr_generate_sort_key (generator, mr_expr_operand (expr, first + i),
-                                                  window->directions[first + i]));
+                                                  window->directions[first + i], window->n_order));
 
   if (window->unit != MR_FRAME_NONE)
     g_string_append_printf (
@@ -305,20 +298,47 @@ generate_membership (MrGenerator *generator, const MrBlock *block, const char *k
                        mr_generator_format (generator, "%s IS (SELECT NULL)", output->sql)));
 }
 
+static const char *
+generate_set_test (MrGenerator *generator, const MrExpr *expr, const MrBlock *block,
+                   gboolean tells_null)
+{
+  MrPlan *plan = generator->plan;
+  const MrList *outputs = &expr->query.outputs;
+  MrList keys = { expr->operands.items, outputs->len };
+  MrList outer = { expr->operands.items + keys.len, expr->operands.len - keys.len };
+  MrMemberSets *sets = mr_member_sets_new (plan, tells_null);
+  MrBlock rows =
+      mr_block_from (generator, mr_block_finish (generator, block, outputs, FALSE), outputs, NULL);
+  MrList fill = mr_list_of (
+      plan, mr_generate_expr (generator,
+                              mr_member_sets_fill (sets, mr_exprs_of_columns (plan, outputs))));
+  const char *readied = mr_generator_format (
+      generator, "CASE WHEN NOT %s THEN (SELECT * FROM %s) END",
+      mr_generate_expr (generator, mr_member_sets_choose (sets, outer)),
+      mr_generator_add_query (generator, mr_block_select (generator, &rows, &fill), FALSE, FALSE));
+
+  return mr_generate_expr (
+      generator,
+      mr_member_sets_test (
+          sets, mr_generator_wrap_sql (generator, readied, mr_type_of (MR_TYPE_BOOLEAN)), keys));
+}
+
 /* To tell FALSE from NULL for several keys, SQLite reads the whole subquery on every miss. But keys
  * without a NULL can be left in doubt only by rows with one. */
 static const char *
 generate_in_query (MrGenerator *generator, const MrExpr *expr, gboolean tells_null)
 {
   guint n_keys = expr->query.outputs.len;
-  const char *keys = generate_operands (generator, expr, n_keys);
   MrBlock block = mr_generate_block (generator, expr->query.rel, &expr->query.outputs);
 
-  if (n_keys == 1 && expr->operands.len > 1 && mr_block_is_plain (&block) &&
-      !expr->query.is_volatile &&
-      !(mr_expr_operand (expr, 0)->traits & (MR_TRAIT_VOLATILE | MR_TRAIT_SUBQUERY)))
-    return generate_membership (generator, &block, keys, expr->query.outputs.items[0], tells_null);
+  if (expr->operands.len > n_keys && !expr->query.is_volatile)
+    return n_keys == 1 && mr_block_is_plain (&block) &&
+                   !(mr_expr_operand (expr, 0)->traits & (MR_TRAIT_VOLATILE | MR_TRAIT_SUBQUERY))
+               ? generate_membership (generator, &block, generate_operands (generator, expr, 1),
+                                      expr->query.outputs.items[0], tells_null)
+               : generate_set_test (generator, expr, &block, tells_null);
 
+  const char *keys = generate_operands (generator, expr, n_keys);
   const char *query = mr_block_as_subquery (generator, &block, &expr->query.outputs);
   const char *plain = mr_generator_format (generator, "((%s) IN (%s))", keys, query);
   MrList outputs = { 0 };
@@ -369,6 +389,33 @@ mr_generate_expr (MrGenerator *generator, MrExpr *expr)
   }
 }
 
+/* One term, since SQLite keeps no order among several. What it can test itself comes first, which
+ * only spares the rest some rows, unless a volatile call would then see fewer. */
+static const char *
+generate_ordered_tests (MrGenerator *generator, const MrList *conditions)
+{
+  MrPlan *plan = generator->plan;
+  MrList tests = { 0 };
+  MrList evaluated = { 0 };
+  gboolean can_pass = TRUE;
+
+  mr_foreach (MrExpr, condition, conditions) {
+    const char *test = can_pass && tests.len < MAX_NATIVE_TERMS
+                           ? mr_generate_native_test (generator, condition)
+                           : NULL;
+
+    mr_list_add (plan->arena, test != NULL ? &tests : &evaluated,
+                 test != NULL ? (gconstpointer) test : condition);
+    can_pass &= !(condition->traits & (MR_TRAIT_VOLATILE | MR_TRAIT_SUBQUERY));
+  }
+  if (tests.len == 0)
+    return mr_generate_expr (generator, mr_expr_all (plan, evaluated));
+  if (evaluated.len > 0)
+    mr_list_add (plan->arena, &tests, mr_generate_expr (generator, mr_expr_all (plan, evaluated)));
+  return mr_generator_format (generator, "(%s) IS TRUE",
+                              mr_generator_join (generator, &tests, " AND "));
+}
+
 void
 mr_generate_conditions (MrGenerator *generator, const MrList *conditions, gboolean avoid_index,
                         MrList *terms)
@@ -389,7 +436,6 @@ mr_generate_conditions (MrGenerator *generator, const MrList *conditions, gboole
       mr_list_add (plan->arena, &evaluated, condition);
   }
 
-  /* One call for the rest, since SQLite keeps no order among its terms. */
   if (evaluated.len > 0)
-    mr_list_add (plan->arena, terms, mr_generate_expr (generator, mr_expr_all (plan, evaluated)));
+    mr_list_add (plan->arena, terms, generate_ordered_tests (generator, &evaluated));
 }

@@ -4,6 +4,7 @@
 
 #include "query/mr-history.h"
 #include "query/mr-intrinsics.h"
+#include "query/mr-native-order.h"
 #include "query/mr-search.h"
 #include "query/mr-summary.h"
 #include "store/mr-cell.h"
@@ -458,7 +459,7 @@ generate_sort (MrGenerator *generator, MrRel *rel)
   mr_foreach (MrSortKey, key, &rel->items)
     mr_list_add (plan->arena, &keys,
                  mr_generate_sort_key (generator, mr_expr_column (plan, key->column, MR_NO_SPAN),
-                                       key->direction));
+                                       key->direction, rel->items.len));
   block.order = mr_generator_join (generator, &keys, ", ");
   return block;
 }

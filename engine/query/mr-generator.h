@@ -28,8 +28,6 @@ const char *mr_generate_expr (MrGenerator *generator, MrExpr *expr);
 void mr_generate_conditions (MrGenerator *generator, const MrList *conditions, gboolean avoid_index,
                              MrList *terms);
 
-const char *mr_generate_sort_key (MrGenerator *generator, MrExpr *expr, MrDirection direction);
-
 /* An expression that stands for @sql. */
 MrExpr *mr_generator_wrap_sql (MrGenerator *generator, const char *sql, MrType type);
 

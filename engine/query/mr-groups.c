@@ -1,6 +1,7 @@
 #include "query/mr-groups.h"
 
 #include "base/mr-fail.h"
+#include "base/mr-hash.h"
 #include "store/mr-spool.h"
 #include "value/mr-text.h"
 
@@ -37,11 +38,8 @@ static guint
 hash_group (gconstpointer data)
 {
   const Group *group = data;
-  guint hash = 0;
 
-  for (gsize i = 0; i < group->key_size; i++)
-    hash = hash * 257 + (guchar) group->key[i];
-  return hash;
+  return mr_hash_bytes (group->key, group->key_size);
 }
 
 static gboolean

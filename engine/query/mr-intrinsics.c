@@ -5,6 +5,17 @@
 #include "store/mr-spool.h"
 #include "value/mr-number.h"
 
+MrExpr *
+mr_expr_call_with (MrPlan *plan, const MrFunction *function, MrList arguments, gpointer data)
+{
+  MrExpr *expr = (function->aggregate != NULL ? mr_expr_aggregate : mr_expr_call) (
+      plan, function, arguments, MR_NO_SPAN);
+
+  if (expr != NULL)
+    (function->aggregate != NULL ? expr->aggregation->call : expr->call)->data = data;
+  return expr;
+}
+
 static void
 free_buffer (gpointer buffer)
 {

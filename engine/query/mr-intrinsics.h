@@ -4,6 +4,11 @@
 
 #include "query/mr-plan.h"
 
+/* A call of a scalar, aggregate or table @function that finds @data in its MrCall. It must not be
+ * one that could be computed now. */
+MrExpr *mr_expr_call_with (MrPlan *plan, const MrFunction *function, MrList arguments,
+                           gpointer data);
+
 /* What SQLite must be given to group, or to order, the values of @expr correctly. */
 MrExpr *mr_expr_equality_key (MrPlan *plan, MrExpr *expr);
 MrExpr *mr_expr_order_key (MrPlan *plan, MrExpr *expr);

@@ -1,5 +1,7 @@
 #include "query/mr-memo.h"
 
+#include "base/mr-hash.h"
+#include "query/mr-intrinsics.h"
 #include "store/mr-spool.h"
 
 /* Beyond this the keys hardly repeat, and the subquery runs as it would have. */
@@ -34,7 +36,7 @@ look_up (MrCall *call, const MrValue *arguments, MrEnv *env, MrValue *result, GE
   Memory *memory = call->data;
 
   if (memory->values == NULL) {
-    memory->values = g_hash_table_new_full ((GHashFunc) g_string_hash, (GEqualFunc) g_string_equal,
+    memory->values = g_hash_table_new_full (mr_hash_string, (GEqualFunc) g_string_equal,
                                             free_string, free_string);
     memory->key = g_string_new (NULL);
   }
@@ -75,16 +77,6 @@ resolve_anything (MrCall *call, GError **error)
   return TRUE;
 }
 
-static MrExpr *
-new_step (MrPlan *plan, const MrFunction *function, MrList arguments, Memory *memory)
-{
-  MrExpr *expr = mr_expr_call (plan, function, arguments, MR_NO_SPAN);
-
-  if (expr != NULL)
-    expr->call->data = memory;
-  return expr;
-}
-
 #define STEP(function)                                                                             \
   {                                                                                                \
 #function, .max_arguments = MR_ANY_COUNT,                                                      \
@@ -99,7 +91,7 @@ mr_memo_new (MrPlan *plan, MrList keys, MrExpr *value)
   Memory *memory =
       mr_plan_clear_after_run (plan, mr_arena_new0 (plan->arena, Memory, 1), clear_memory);
 
-  return (MrMemo){ new_step (plan, &steps[0], keys, memory),
-                   new_step (plan, &steps[1], (MrList){ 0 }, memory),
-                   new_step (plan, &steps[2], mr_list_of (plan, value), memory) };
+  return (MrMemo){ mr_expr_call_with (plan, &steps[0], keys, memory),
+                   mr_expr_call_with (plan, &steps[1], (MrList){ 0 }, memory),
+                   mr_expr_call_with (plan, &steps[2], mr_list_of (plan, value), memory) };
 }

@@ -3,6 +3,7 @@
 #include "query/mr-runtime.h"
 
 #include "base/mr-budget.h"
+#include "base/mr-hash.h"
 #include "store/mr-spool.h"
 
 #define STATE_ALIGNMENT 16
@@ -66,8 +67,8 @@ add_arguments (Group *group, const MrValue *arguments, GError **error)
     GString *key = g_string_new (NULL);
 
     if (group->seen == NULL)
-      group->seen = g_hash_table_new_full ((GHashFunc) g_string_hash, (GEqualFunc) g_string_equal,
-                                           free_key, NULL);
+      group->seen =
+          g_hash_table_new_full (mr_hash_string, (GEqualFunc) g_string_equal, free_key, NULL);
     for (guint i = 0; i < call->n_arguments; i++)
       mr_value_append_key (&arguments[i], key);
     mr_budget_charge (key->allocated_len + ENTRY_OVERHEAD);

@@ -158,7 +158,7 @@ open_function (Cursor *cursor, sqlite3_value *packed_arguments)
   MrValue *arguments = mr_arena_new0 (cursor->arena, MrValue, call->n_arguments);
 
   for (guint i = 0; i < call->n_arguments; i++)
-    arguments[i] = mr_row_get (packed, call->n_arguments, i);
+    mr_row_read (packed, call->n_arguments, i, &arguments[i]);
   return call->function->table->open (call, arguments, cursor->runtime->env, cursor->arena,
                                       &cursor->function_cursor, &cursor->runtime->error);
 }

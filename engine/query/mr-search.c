@@ -4,8 +4,11 @@
 
 #include "query/mr-search.h"
 
+#include "base/mr-hash.h"
 #include "function/mr-function-private.h"
+#include "query/mr-intrinsics.h"
 #include "store/mr-spool.h"
+#include "value/mr-number.h"
 
 /* An end of a range that excludes nothing, where a plain NULL excludes everything. */
 #define UNBOUNDED ((MrValue){ MR_TYPE_NULL, .scale = 1 })
@@ -18,11 +21,16 @@ enum {
   N_PARTS,
 };
 
+/* Ranks keep this many of a number's decimal places. */
+#define RANK_SCALE 4
+
 typedef struct {
   guint group;
   guint row;
   guint greatest;   /* a row */
   guint n_in_group; /* in its first node */
+  gint64 low_rank;
+  gint64 greatest_rank;
 } Node;
 
 typedef struct {
@@ -48,6 +56,7 @@ typedef struct {
 typedef struct {
   const Tree *tree;
   const MrValue *probe;
+  gint64 probe_ranks[N_PARTS];
   Subtree unseen;
   Subtree pending[sizeof (guint) * CHAR_BIT]; /* those whose lower half is being read */
   guint n_pending;
@@ -84,6 +93,31 @@ excludes_everything (MrValue bound)
   return mr_value_is_null (&bound) && bound.scale != UNBOUNDED.scale;
 }
 
+static gint64
+rank_number (const MrValue *number)
+{
+  MrInt128 digits =
+      number->scale > RANK_SCALE
+          ? mr_number_drop_digits (number->number, number->scale - RANK_SCALE, MR_ROUND_FLOOR)
+          : CLAMP (number->number, G_MININT64, G_MAXINT64) *
+                mr_powers_of_ten[RANK_SCALE - number->scale];
+
+  return (gint64) CLAMP (digits, G_MININT64, G_MAXINT64);
+}
+
+/* A greater bound never has a lesser rank, so only equal ranks need a look at the rows. */
+static gint64
+rank_bound (MrValue bound, guint part)
+{
+  if (mr_value_is_null (&bound))
+    return part == HIGH ? G_MAXINT64 : G_MININT64;
+  if (mr_type_is_timestamp (bound.kind))
+    return (gint64) (bound.timestamp >> 9);
+  if (bound.kind == MR_TYPE_DATE || bound.kind == MR_TYPE_TIME)
+    return bound.kind == MR_TYPE_DATE ? bound.days : bound.time;
+  return bound.kind == MR_TYPE_NUMBER ? rank_number (&bound) : 0;
+}
+
 static gboolean
 reaches (MrValue high, MrValue low)
 {
@@ -107,8 +141,10 @@ compare_nodes (gconstpointer a, gconstpointer b, gpointer tree)
   const Node *one = a;
   const Node *other = b;
 
-  return one->group != other->group ? MR_COMPARE (one->group, other->group)
-                                    : compare_bounds (tree, one->row, other->row, LOW);
+  if (one->group != other->group)
+    return MR_COMPARE (one->group, other->group);
+  return one->low_rank != other->low_rank ? MR_COMPARE (one->low_rank, other->low_rank)
+                                          : compare_bounds (tree, one->row, other->row, LOW);
 }
 
 static const Node *
@@ -129,20 +165,23 @@ upper_half (Subtree subtree)
   return (Subtree){ root_of (subtree) + 1, (subtree.length - 1) / 2 };
 }
 
-static guint
+static const Node *
 find_greatest (const Tree *tree, Subtree subtree)
 {
   const Subtree halves[] = { lower_half (subtree), upper_half (subtree) };
   Node *root = (Node *) root_of (subtree);
 
-  root->greatest = root->row;
   for (gsize i = 0; i < G_N_ELEMENTS (halves) && halves[i].length > 0; i++) {
-    guint row = find_greatest (tree, halves[i]);
+    const Node *child = find_greatest (tree, halves[i]);
 
-    if (compare_bounds (tree, row, root->greatest, HIGH) > 0)
-      root->greatest = row;
+    if (child->greatest_rank != root->greatest_rank
+            ? child->greatest_rank > root->greatest_rank
+            : compare_bounds (tree, child->greatest, root->greatest, HIGH) > 0) {
+      root->greatest = child->greatest;
+      root->greatest_rank = child->greatest_rank;
+    }
   }
-  return root->greatest;
+  return root;
 }
 
 static void
@@ -152,10 +191,12 @@ build_tree (Tree *tree, const MrSpool *rows)
   tree->nodes = g_array_new (FALSE, FALSE, sizeof (Node));
   tree->starts = g_hash_table_new (NULL, NULL);
   for (guint row = 0; row < mr_spool_get_n_rows (rows); row++) {
-    Node node = { (guint) get_part (tree, row, GROUP).number, row };
+    MrValue low = get_part (tree, row, LOW);
+    MrValue high = get_part (tree, row, HIGH);
+    Node node = { (guint) get_part (tree, row, GROUP).number, row, row,
+                  .low_rank = rank_bound (low, LOW), .greatest_rank = rank_bound (high, HIGH) };
 
-    if (!excludes_everything (get_part (tree, row, LOW)) &&
-        !excludes_everything (get_part (tree, row, HIGH)))
+    if (!excludes_everything (low) && !excludes_everything (high))
       g_array_append_val (tree->nodes, node);
   }
   g_array_sort_with_data (tree->nodes, compare_nodes, tree);
@@ -180,8 +221,26 @@ begin_walk (Walk *walk, const Tree *tree, const MrValue *probe)
 
   walk->tree = tree;
   walk->probe = probe;
+  for (guint part = LOW; part <= HIGH; part++)
+    walk->probe_ranks[part] = rank_bound (probe[part], part);
   if (first != NULL && !excludes_everything (probe[LOW]) && !excludes_everything (probe[HIGH]))
     walk->unseen = (Subtree){ first, first->n_in_group };
+}
+
+static gboolean
+ends_late_enough (const Walk *walk, const Node *root)
+{
+  return root->greatest_rank != walk->probe_ranks[LOW]
+             ? root->greatest_rank > walk->probe_ranks[LOW]
+             : reaches (get_part (walk->tree, root->greatest, HIGH), walk->probe[LOW]);
+}
+
+static gboolean
+starts_early_enough (const Walk *walk, const Node *node)
+{
+  return node->low_rank != walk->probe_ranks[HIGH]
+             ? node->low_rank < walk->probe_ranks[HIGH]
+             : reaches (walk->probe[HIGH], get_part (walk->tree, node->row, LOW));
 }
 
 static gboolean
@@ -190,8 +249,7 @@ find_candidate (Walk *walk, guint *row)
   const Tree *tree = walk->tree;
 
   do {
-    while (walk->unseen.length > 0 &&
-           reaches (get_part (tree, root_of (walk->unseen)->greatest, HIGH), walk->probe[LOW])) {
+    while (walk->unseen.length > 0 && ends_late_enough (walk, root_of (walk->unseen))) {
       walk->pending[walk->n_pending++] = walk->unseen;
       walk->unseen = lower_half (walk->unseen);
     }
@@ -201,7 +259,7 @@ find_candidate (Walk *walk, guint *row)
     Subtree next = walk->pending[--walk->n_pending];
     *row = root_of (next)->row;
     walk->unseen = upper_half (next);
-    if (!reaches (walk->probe[HIGH], get_part (tree, *row, LOW)))
+    if (!starts_early_enough (walk, root_of (next)))
       return FALSE;
   } while (!reaches (get_part (tree, *row, HIGH), walk->probe[LOW]));
   return TRUE;
@@ -285,12 +343,7 @@ MR_SCALAR (hash_keys)
 
   for (guint i = 0; i < call->n_arguments; i++)
     mr_value_append_key (&arguments[i], bytes);
-
-  /* FNV-1a, since g_string_hash() gives many small numbers the same hash. */
-  guint32 hash = 2166136261U;
-  for (gsize i = 0; i < bytes->len; i++)
-    hash = (hash ^ (guint8) bytes->str[i]) * 16777619U;
-  return mr_give (result, mr_value_integer (hash));
+  return mr_give (result, mr_value_integer (mr_hash_bytes (bytes->str, bytes->len)));
 }
 
 static gboolean
@@ -332,10 +385,8 @@ mr_search_collect (MrPlan *plan, const MrList *searches, const MrList *columns)
     add_parts (plan, &search->rows, &arguments);
   }
 
-  MrExpr *expr = mr_expr_aggregate (plan, &collect, arguments, MR_NO_SPAN);
-  if (expr != NULL)
-    expr->aggregation->call->data = mr_plan_clear_after_run (plan, index, clear_index);
-  return expr;
+  return mr_expr_call_with (plan, &collect, arguments,
+                            mr_plan_clear_after_run (plan, index, clear_index));
 }
 
 static int
@@ -397,8 +448,10 @@ next_row (gpointer data, MrArena *row_arena, MrValue *row, gboolean *found, GErr
   if (!*found)
     return TRUE;
 
-  for (guint column = 0; column < cursor->index->n_columns; column++)
-    row[column] = mr_spool_get (cursor->index->rows, number, column);
+  const Index *index = cursor->index;
+  const char *packed = mr_spool_get_packed (index->rows, number);
+  for (guint column = 0; column < index->n_columns; column++)
+    mr_row_read (packed, index->n_columns + index->n_trees * N_PARTS, column, &row[column]);
   return TRUE;
 }
 
@@ -413,8 +466,6 @@ mr_search_probe (MrPlan *plan, const MrList *searches, const MrExpr *collect, Mr
   mr_foreach (MrSearch, search, searches)
     add_parts (plan, &search->probe, &arguments);
 
-  MrExpr *expr = mr_expr_call (plan, &probe, arguments, MR_NO_SPAN);
-  if (expr != NULL)
-    expr->call->data = collect->aggregation->call->data;
-  return expr;
+  return mr_expr_call_with (plan, &probe, arguments,
+                            collect != NULL ? collect->aggregation->call->data : NULL);
 }

@@ -4,6 +4,7 @@
 #include "query/mr-fingerprint.h"
 #include "query/mr-groups.h"
 #include "query/mr-history.h"
+#include "query/mr-intrinsics.h"
 #include "store/mr-cell.h"
 
 #define FEWEST_ROWS 1000
@@ -103,17 +104,6 @@ mr_summary_new (MrProgram *program, MrRel *rel, const MrList *keys, const MrList
              : NULL;
 }
 
-static MrExpr *
-call_with_summary (MrSummary *summary, const MrFunction *function, MrList arguments)
-{
-  MrExpr *expr = (function->aggregate != NULL ? mr_expr_aggregate : mr_expr_call) (
-      summary->plan, function, arguments, MR_NO_SPAN);
-
-  if (expr != NULL)
-    (function->aggregate != NULL ? expr->aggregation->call : expr->call)->data = summary;
-  return expr;
-}
-
 typedef struct {
   MrSummary *summary;
   guint position;
@@ -146,7 +136,7 @@ mr_summary_get_rows (MrSummary *summary)
   static const MrFunction rows = { "summary", .resolve = mr_resolve_shape, .table = &table,
                                    .shape = ":b" };
 
-  return call_with_summary (summary, &rows, (MrList){ 0 });
+  return mr_expr_call_with (summary->plan, &rows, (MrList){ 0 }, summary);
 }
 
 MR_SCALAR (lacks_groups)
@@ -160,7 +150,7 @@ mr_summary_get_fallback (MrSummary *summary)
   static const MrFunction fallback = { "fallback", .flags = MR_FUNCTION_STABLE,
                                        MR_SHAPED (":b", lacks_groups) };
 
-  return call_with_summary (summary, &fallback, (MrList){ 0 });
+  return mr_expr_call_with (summary->plan, &fallback, (MrList){ 0 }, summary);
 }
 
 /* The first argument says whether the row has come or left. */
@@ -192,7 +182,7 @@ compile (MrSummary *summary, MrExpr *has_come)
 
   mr_list_extend (plan->arena, &arguments, &summary->row);
 
-  MrExpr *call = call_with_summary (summary, &absorb, arguments);
+  MrExpr *call = mr_expr_call_with (summary->plan, &absorb, arguments, summary);
   MrList outputs = call != NULL ? mr_list_of (plan, mr_column_define (plan, call)) : (MrList){ 0 };
   MrProgram *program = mr_program_new (
       plan, summary->runtime,

@@ -22,6 +22,8 @@ typedef struct {
   GArray *insertions; /* guint: rows of the spool */
   gint64 counts[3];   /* by MrChangeKind */
   gboolean reads_target;
+  gboolean is_shuffled; /* the matches are not in order of row id */
+  gint64 last_row_id;
   gint64 n_contested; /* target rows that several source rows matched */
 } Changer;
 
@@ -102,11 +104,13 @@ run_query (Changer *changer, MrProgram *program, MrRowSink sink, GError **error)
 }
 
 static gboolean
-check_not_null (const MrChangePlan *change, const MrValue *row, guint position, GError **error)
+check_not_null (const MrChangePlan *change, const MrValue *value, guint position, GError **error)
 {
-  const MrTableColumn *column = mr_object_get_column (change->table, position);
+  if (!mr_value_is_null (value))
+    return TRUE;
 
-  return !column->not_null || !mr_value_is_null (&row[position]) ||
+  const MrTableColumn *column = mr_object_get_column (change->table, position);
+  return !column->not_null ||
          mr_fail_at (error, MR_ERROR_NULL_IN_COLUMN, change->span,
                      _ ("NULL result in a non-nullable column: %s.%s needs a value."),
                      change->table->name, column->name);
@@ -117,7 +121,7 @@ mr_change_insert (const MrChangePlan *change, MrTableWriter *writer, const MrVal
                   GError **error)
 {
   for (guint i = 0; i < change->layout.n_columns; i++)
-    if (!check_not_null (change, row, i, error))
+    if (!check_not_null (change, &row[i], i, error))
       return FALSE;
   return mr_table_writer_insert (writer, row, error);
 }
@@ -195,6 +199,8 @@ spool_change (const MrValue *row, gpointer user_data, GError **error)
                                  : insert_row (row + MR_CHANGE_FIRST_VALUE, changer, error);
 
   match.row_id = (gint64) row[MR_CHANGE_ROW_ID].number;
+  changer->is_shuffled |= match.row_id < changer->last_row_id;
+  changer->last_row_id = match.row_id;
   g_array_append_val (changer->matches, match);
   return kind == MR_CHANGE_DELETE || mr_spool_append (changer->spool, row, error);
 }
@@ -215,8 +221,7 @@ fail_on_duplicate (Changer *changer, const Match *update, GError **error)
   g_autoptr (GString) values = g_string_new (NULL);
 
   for (guint i = 0; i < action->n_positions; i++) {
-    MrValue value = mr_spool_get (changer->spool, update->spool_row,
-                                  MR_CHANGE_FIRST_VALUE + action->positions[i]);
+    MrValue value = mr_spool_get (changer->spool, update->spool_row, action->outputs[i]);
     g_autofree char *text = mr_value_is_null (&value)
                                 ? NULL
                                 : mr_value_excerpt (&value, changer->execution->env.settings);
@@ -238,16 +243,18 @@ static gboolean
 apply_match (Changer *changer, const Match *match, GError **error)
 {
   const MrAction *action = get_action (changer, match->action);
-  const MrValue *values = changer->row + MR_CHANGE_FIRST_VALUE;
+  MrValue *values = changer->row;
 
   changer->counts[action->kind]++;
   if (action->kind == MR_CHANGE_DELETE)
     return mr_table_writer_delete (changer->writer, match->row_id, error);
 
-  mr_spool_get_row (changer->spool, match->spool_row, changer->row);
-  for (guint i = 0; i < action->n_positions; i++)
-    if (!check_not_null (changer->change, values, action->positions[i], error))
+  const char *packed = mr_spool_get_packed (changer->spool, match->spool_row);
+  for (guint i = 0; i < action->n_positions; i++) {
+    mr_row_read (packed, changer->change->outputs.len, action->outputs[i], &values[i]);
+    if (!check_not_null (changer->change, &values[i], action->positions[i], error))
       return FALSE;
+  }
   return mr_table_writer_update (changer->writer, match->row_id, action->positions,
                                  action->n_positions, values, error);
 }
@@ -257,7 +264,8 @@ apply_match (Changer *changer, const Match *match, GError **error)
 static gboolean
 apply_matches (Changer *changer, gboolean refuse_duplicates, GError **error)
 {
-  g_array_sort (changer->matches, compare_matches);
+  if (changer->is_shuffled)
+    g_array_sort (changer->matches, compare_matches);
 
   for (guint first = 0, end = 0; first < changer->matches->len; first = end) {
     const Match *matches = &g_array_index (changer->matches, Match, 0);

@@ -72,6 +72,8 @@ typedef struct {
   MrList task_orders; /* to resume or suspend after the commit; in that arena too */
 } MrTransaction;
 
+typedef struct MrTimeKeeper MrTimeKeeper;
+
 struct MrSession {
   gint64 id; /* the stamp of its start */
   MrSessionPool *pool;
@@ -85,6 +87,7 @@ struct MrSession {
   MrSettings settings;
   MrTransaction transaction;
   MrRecentQueries recent;
+  MrTimeKeeper *time_keeper;  /* from the first statement with a limit */
   gboolean is_all_or_nothing; /* inside SYSTEM$RUN_QUERIES, where nothing commits, not even DDL */
   guint64 n_transactions;
   GHashTable *variables; /* "$NAME" to MrBind */
@@ -143,6 +146,7 @@ const char *mr_statement_get_type (const MrAstStatement *statement);
 typedef struct MrTimeLimit MrTimeLimit;
 MrTimeLimit *mr_time_limit_start (MrExecution *execution);
 void mr_time_limit_stop (MrTimeLimit *limit, GError **error);
+void mr_time_keeper_free (MrTimeKeeper *keeper);
 
 /* mr-transaction.c */
 

@@ -54,6 +54,7 @@ mr_session_free (MrSession *session)
   mr_session_count_rows (session, NULL);
   mr_session_pool_return (session->pool, session->backend);
   mr_recent_queries_clear (&session->recent);
+  g_clear_pointer (&session->time_keeper, mr_time_keeper_free);
   g_array_unref (session->transaction.consumed);
   g_array_unref (session->transaction.touched);
   g_time_zone_unref (session->settings.zone);

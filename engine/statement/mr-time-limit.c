@@ -2,13 +2,25 @@
 
 #include "statement/mr-session-private.h"
 
+/* One thread watches all the statements of a session. It is woken only when it would otherwise
+ * sleep past a deadline, so a run of short statements costs it nothing. */
+struct MrTimeKeeper {
+  GThread *thread;
+  GMutex mutex;
+  GCond changed;
+  MrTimeLimit *limit; /* of the running statement; nullable */
+  gint64 wakes_at;
+  gboolean is_closing;
+};
+
 struct MrTimeLimit {
+  MrTimeKeeper *keeper;
   gint64 seconds;
+  gint64 deadline;
   GCancellable *outer;
   GCancellable *inner;
   gulong handler;
-  GAsyncQueue *ended; /* gets one item when the statement ends */
-  GThread *watcher;
+  gboolean has_run_out;
 };
 
 gint64
@@ -21,17 +33,60 @@ mr_warehouse_limit_timeout (const MrObject *warehouse, gint64 timeout)
   return own > 0 && (timeout == 0 || own < timeout) ? own : timeout;
 }
 
-/* Returns NULL unless the time ran out. */
 static gpointer
 watch (gpointer data)
 {
-  MrTimeLimit *limit = data;
+  MrTimeKeeper *keeper = data;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&keeper->mutex);
 
-  if (g_async_queue_timeout_pop (limit->ended, (guint64) limit->seconds * G_USEC_PER_SEC) != NULL)
-    return NULL;
+  while (!keeper->is_closing) {
+    if (keeper->limit != NULL && keeper->limit->deadline <= g_get_monotonic_time ()) {
+      keeper->limit->has_run_out = TRUE;
+      g_cancellable_cancel (g_steal_pointer (&keeper->limit)->inner);
+    }
+    keeper->wakes_at = keeper->limit != NULL ? keeper->limit->deadline : G_MAXINT64;
+    if (keeper->limit != NULL)
+      g_cond_wait_until (&keeper->changed, &keeper->mutex, keeper->wakes_at);
+    else
+      g_cond_wait (&keeper->changed, &keeper->mutex);
+  }
+  return NULL;
+}
 
-  g_cancellable_cancel (limit->inner);
-  return limit;
+static MrTimeKeeper *
+new_keeper (void)
+{
+  MrTimeKeeper *keeper = g_new0 (MrTimeKeeper, 1);
+
+  g_mutex_init (&keeper->mutex);
+  g_cond_init (&keeper->changed);
+  keeper->thread = g_thread_new ("mr-time-limit", watch, keeper);
+  return keeper;
+}
+
+void
+mr_time_keeper_free (MrTimeKeeper *keeper)
+{
+  g_mutex_lock (&keeper->mutex);
+  keeper->is_closing = TRUE;
+  g_cond_signal (&keeper->changed);
+  g_mutex_unlock (&keeper->mutex);
+
+  g_thread_join (keeper->thread);
+  g_cond_clear (&keeper->changed);
+  g_mutex_clear (&keeper->mutex);
+  g_free (keeper);
+}
+
+/* @limit is nullable. */
+static void
+set_limit (MrTimeKeeper *keeper, MrTimeLimit *limit)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&keeper->mutex);
+
+  keeper->limit = limit;
+  if (limit != NULL && limit->deadline < keeper->wakes_at)
+    g_cond_signal (&keeper->changed);
 }
 
 static void
@@ -56,13 +111,17 @@ mr_time_limit_start (MrExecution *execution)
   if (seconds <= 0 || execution->env.attempt_id != 0)
     return NULL;
 
+  if (execution->session->time_keeper == NULL)
+    execution->session->time_keeper = new_keeper ();
+
   MrTimeLimit *limit = mr_arena_new0 (execution->arena, MrTimeLimit, 1);
-  *limit = (MrTimeLimit){ seconds, execution->env.cancellable, g_cancellable_new (),
-                          .ended = g_async_queue_new () };
+  *limit = (MrTimeLimit){ execution->session->time_keeper, seconds,
+                          g_get_monotonic_time () + MIN (seconds, G_MAXINT) * G_USEC_PER_SEC,
+                          execution->env.cancellable, g_cancellable_new () };
   if (limit->outer != NULL)
     limit->handler =
         g_cancellable_connect (limit->outer, G_CALLBACK (pass_cancellation_on), limit->inner, NULL);
-  limit->watcher = g_thread_new ("mr-time-limit", watch, limit);
+  set_limit (limit->keeper, limit);
   execution->env.cancellable = limit->inner;
   return limit;
 }
@@ -73,8 +132,8 @@ mr_time_limit_stop (MrTimeLimit *limit, GError **error)
   if (limit == NULL)
     return;
 
-  g_async_queue_push (limit->ended, limit);
-  if (g_thread_join (limit->watcher) != NULL && error != NULL &&
+  set_limit (limit->keeper, NULL);
+  if (limit->has_run_out && error != NULL &&
       g_error_matches (*error, MR_ERROR, MR_ERROR_CANCELLED)) {
     g_clear_error (error);
     mr_error_set (error, MR_ERROR_TIMEOUT, MR_NO_SPAN,
@@ -84,5 +143,4 @@ mr_time_limit_stop (MrTimeLimit *limit, GError **error)
   }
   g_cancellable_disconnect (limit->outer, limit->handler);
   g_object_unref (limit->inner);
-  g_async_queue_unref (limit->ended);
 }

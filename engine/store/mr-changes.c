@@ -36,7 +36,8 @@ mr_changes_append_query (GString *sql, const MrTableLayout *table, int first_par
   append_first_old_rows (sql, table, is_later);
   g_string_append_printf (sql, " WHERE %s UNION ALL SELECT ", is_new);
 
-  /* Older rows that were deleted, or that ended up different: the old image, then any new one. */
+  /* Older rows that were deleted, or that ended up different: the old image, then any new one. The
+   * comparison is a term of its own, so that it runs once for both. */
   mr_table_append_columns (
       sql, table,
       "CASE WHEN NOT is_new THEN old.@ WHEN later.rid IS NULL THEN now.@ ELSE later.@ END, ");
@@ -44,12 +45,13 @@ mr_changes_append_query (GString *sql, const MrTableLayout *table, int first_par
   append_first_old_rows (sql, table, is_inside);
   g_string_append (sql, " old LEFT JOIN ");
   append_first_old_rows (sql, table, is_later);
-  g_string_append_printf (
-      sql,
-      " later ON later.rid = old.rid LEFT JOIN " MR_TABLE_NAME_FORMAT " now ON now.rid = old.rid"
-      " CROSS JOIN (SELECT 0 is_new UNION ALL SELECT 1 LIMIT -1 OFFSET 0)"
-      " WHERE CASE WHEN coalesce(later.rid, now.rid) IS NULL THEN NOT is_new ELSE (0",
-      table->id);
+  g_string_append_printf (sql,
+                          " later ON later.rid = old.rid LEFT JOIN " MR_TABLE_NAME_FORMAT
+                          " now ON now.rid = old.rid"
+                          " CROSS JOIN (SELECT 0 is_new UNION ALL SELECT 1 LIMIT -1 OFFSET 0)"
+                          " WHERE (is_new AND coalesce(later.rid, now.rid) IS NULL) IS FALSE"
+                          " AND CASE WHEN coalesce(later.rid, now.rid) IS NULL THEN 1 ELSE (0",
+                          table->id);
   mr_table_append_columns (sql, table, ", old.@");
   g_string_append (sql, ") IS NOT (0");
   mr_table_append_columns (sql, table, ", iif(later.rid IS NULL, now.@, later.@)");

@@ -4,6 +4,7 @@
 
 #include "base/mr-fail.h"
 #include "store/mr-store-private.h"
+#include "store/mr-table.h"
 #include "store/mr-wal-file.h"
 
 #define LONGEST_POLL (10 * G_TIME_SPAN_MILLISECOND)
@@ -45,15 +46,16 @@ struct MrConnection {
 MrConnection *
 mr_connection_open (MrStore *store, GError **error)
 {
-  MrDatabase *database = mr_database_open (store->path, &mr_data_format, store->durability, error);
+  g_autoptr (MrDatabase) database =
+      mr_database_open (store->path, &mr_data_format, store->durability, error);
 
-  if (database == NULL)
+  if (database == NULL || !mr_table_writer_install (database, error))
     return NULL;
 
   MrConnection *connection = g_new0 (MrConnection, 1);
   connection->store = store;
-  connection->database = database;
-  mr_checkpointer_attach (store->checkpointer, database);
+  connection->database = g_steal_pointer (&database);
+  mr_checkpointer_attach (store->checkpointer, connection->database);
   connection->changed_tables = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   return connection;
 }

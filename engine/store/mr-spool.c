@@ -66,17 +66,18 @@ mr_row_pack (const MrValue *values, guint n_values, GString *packed)
     gint64 narrow = (gint64) value->number;
     gconstpointer body = has_bytes ? (gconstpointer) value->bytes.data : &value->number;
 
-    if (value->kind == MR_TYPE_NUMBER && body_size == sizeof narrow)
-      body = &narrow;
     memcpy (row + end, &head, sizeof head);
-    memcpy (row + end + sizeof head, body, body_size);
+    if (value->kind == MR_TYPE_NUMBER && body_size == sizeof narrow)
+      memcpy (row + end + sizeof head, &narrow, sizeof narrow);
+    else
+      memcpy (row + end + sizeof head, body, body_size);
     end += sizeof head + body_size;
     memcpy (row + i * sizeof end, &end, sizeof end);
   }
 }
 
-MrValue
-mr_row_get (const char *packed, guint n_values, guint index)
+void
+mr_row_read (const char *packed, guint n_values, guint index, MrValue *value)
 {
   guint32 start = n_values * sizeof (guint32);
   guint32 end;
@@ -87,21 +88,23 @@ mr_row_get (const char *packed, guint n_values, guint index)
   memcpy (&end, packed + index * sizeof end, sizeof end);
   memcpy (&head, packed + start, sizeof head);
 
-  MrValue value = { .kind = head.kind, .scale = head.scale, .offset = head.offset };
   const char *body = packed + start + sizeof head;
   gsize size = end - start - sizeof head;
 
-  if (mr_value_has_bytes (&value)) {
-    value.bytes.data = body;
-    value.bytes.size = size;
-  } else if (value.kind == MR_TYPE_NUMBER && size == sizeof (gint64)) {
+  value->kind = head.kind;
+  value->scale = head.scale;
+  value->offset = head.offset;
+  if (value->kind == MR_TYPE_NUMBER && size == sizeof (gint64)) {
     gint64 narrow;
     memcpy (&narrow, body, sizeof narrow);
-    value.number = narrow;
+    value->number = narrow;
+  } else if (mr_value_has_bytes (value)) {
+    value->bytes.data = body;
+    value->bytes.size = size;
   } else {
-    memcpy (&value.number, body, size);
+    value->number = 0;
+    memcpy (&value->number, body, size);
   }
-  return value;
 }
 
 MrSpool *
@@ -240,18 +243,26 @@ mr_spool_seal (MrSpool *spool, GError **error)
   return seal (&spool->rows, error) && seal (&spool->starts, error);
 }
 
-MrValue
-mr_spool_get (const MrSpool *spool, gsize row, guint column)
+const char *
+mr_spool_get_packed (const MrSpool *spool, gsize row)
 {
   gsize start;
 
   memcpy (&start, spool->starts.bytes + row * sizeof start, sizeof start);
-  return mr_row_get (spool->rows.bytes + start, spool->n_columns, column);
+  return spool->rows.bytes + start;
+}
+
+MrValue
+mr_spool_get (const MrSpool *spool, gsize row, guint column)
+{
+  return mr_row_get (mr_spool_get_packed (spool, row), spool->n_columns, column);
 }
 
 void
 mr_spool_get_row (const MrSpool *spool, gsize row, MrValue *values)
 {
+  const char *packed = mr_spool_get_packed (spool, row);
+
   for (guint column = 0; column < spool->n_columns; column++)
-    values[column] = mr_spool_get (spool, row, column);
+    mr_row_read (packed, spool->n_columns, column, &values[column]);
 }

@@ -10,6 +10,32 @@
 #define VALUES_IN_BATCH 256
 #define BYTES_IN_BATCH ((gsize) 1024 * 1024)
 
+/* So do updates or deletes of rows that lie close together. Their statement reads every row between
+ * the first and the last, which beyond this gap costs more than a search for each. */
+#define WIDEST_MEAN_GAP 6
+#define FEWEST_ROWS_AT_ONCE 8
+#define STRETCH_LENGTH 256
+#define VALUES_IN_STRETCH 4096
+
+#define STRETCH_POINTER "stretch"
+#define IN_STRETCH " WHERE rid BETWEEN ?1 AND ?4 AND mr_stretch(?2, rid) NOT NULL"
+
+/* Edits of one kind that SQLite has not seen, by rising row id. */
+typedef struct {
+  const guint *positions; /* NULL for deletes */
+  guint n_positions;
+  guint n_rows;
+  gint64 first_row_id;
+  GArray *values;                  /* MrValue: n_positions for each row */
+  guint16 offsets[STRETCH_LENGTH]; /* of each row's id from the first */
+  guint16 places[STRETCH_LENGTH];  /* by offset: the row's number plus 1, or 0 */
+} Stretch;
+
+typedef struct {
+  MrQuery *save; /* NULL if old rows are not kept */
+  MrQuery *edit;
+} Editor;
+
 struct MrTableWriter {
   MrConnection *connection;
   MrDatabase *database;
@@ -23,10 +49,41 @@ struct MrTableWriter {
   guint batch_size;
   MrQuery *insert_one; /* these belong to the connection's cache */
   MrQuery *insert_batch;
-  MrQuery *delete;
-  MrQuery *save;
-  GHashTable *updates; /* positions to MrQuery */
+  GHashTable *editors; /* positions to an Editor for one row, and one for a stretch */
+  Stretch stretch;
 };
+
+static const MrValue *
+get_stretch_value (const Stretch *stretch, guint row, guint index)
+{
+  return &g_array_index (stretch->values, MrValue, row * stretch->n_positions + index);
+}
+
+/* mr_stretch (stretch, row id [, index]): the row's number, or else its new value at that index. */
+static void
+read_stretch (sqlite3_context *context, int n_arguments, sqlite3_value **arguments)
+{
+  const Stretch *stretch = sqlite3_value_pointer (arguments[0], STRETCH_POINTER);
+  guint64 offset = (guint64) sqlite3_value_int64 (arguments[1]) - (guint64) stretch->first_row_id;
+
+  /* In a damaged table, SQLite can meet any row id inside a range. */
+  int row = offset < STRETCH_LENGTH ? stretch->places[offset] - 1 : -1;
+
+  if (row >= 0 && n_arguments == 2)
+    sqlite3_result_int (context, row);
+  else if (row >= 0)
+    mr_cell_return (context, get_stretch_value (stretch, (guint) row,
+                                                (guint) sqlite3_value_int (arguments[2])));
+}
+
+gboolean
+mr_table_writer_install (MrDatabase *database, GError **error)
+{
+  return sqlite3_create_function (mr_database_get_handle (database), "mr_stretch", -1,
+                                  SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL, read_stretch, NULL,
+                                  NULL) == SQLITE_OK ||
+         mr_database_fail (database, error);
+}
 
 MrTableWriter *
 mr_table_writer_new (MrConnection *connection, const MrTableLayout *table, GError **error)
@@ -47,14 +104,16 @@ mr_table_writer_new (MrConnection *connection, const MrTableLayout *table, GErro
   writer->version = version;
   writer->keeps_old_rows = keeps_old_rows;
   writer->batch_size = MAX (VALUES_IN_BATCH / (table->n_columns + 1), 1);
-  writer->updates = g_hash_table_new (NULL, NULL);
+  writer->editors = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  writer->stretch.values = g_array_new (FALSE, FALSE, sizeof (MrValue));
   return writer;
 }
 
 void
 mr_table_writer_free (MrTableWriter *writer)
 {
-  g_hash_table_unref (writer->updates);
+  g_hash_table_unref (writer->editors);
+  g_array_unref (writer->stretch.values);
   g_clear_pointer (&writer->batch_bytes, mr_arena_free);
   g_free (writer->batch);
   g_free (writer);
@@ -158,75 +217,153 @@ mr_table_writer_insert (MrTableWriter *writer, const MrValue *row, GError **erro
 
   MrValue *copy = writer->batch + (gsize) writer->n_batched++ * n_columns;
   for (guint i = 0; i < n_columns; i++)
-    copy[i] = mr_value_copy (&row[i], writer->batch_bytes);
+    mr_value_set (&copy[i], mr_value_copy (&row[i], writer->batch_bytes));
   writer->version.row_mark++;
   return (writer->n_batched < writer->batch_size &&
           mr_arena_get_size (writer->batch_bytes) < BYTES_IN_BATCH) ||
          flush_batch (writer, error);
 }
 
-static gboolean
-save_old_row (MrTableWriter *writer, gint64 row_id, GError **error)
+static MrQuery *
+prepare_save (const MrTableWriter *writer, gboolean for_stretch, GError **error)
 {
-  writer->version.change_mark++;
-  if (!writer->keeps_old_rows)
-    return TRUE;
-  if (writer->save == NULL) {
-    g_autoptr (GString) sql = start_saving (writer, "?2");
+  g_autoptr (GString) sql = start_saving (writer, for_stretch ? "?3 + mr_stretch(?2, rid)" : "?3");
 
-    g_string_append (sql, " WHERE rid = ?1");
-    if ((writer->save = mr_database_query (writer->database, error, sql->str, "")) == NULL)
-      return FALSE;
-  }
-  sqlite3_bind_int64 (writer->save, 2, writer->version.change_mark);
-  return run_on_row (writer, writer->save, row_id, error);
+  g_string_append (sql, for_stretch ? IN_STRETCH : " WHERE rid = ?1");
+  return mr_database_query (writer->database, error, sql->str, "");
 }
 
 static MrQuery *
-find_update (MrTableWriter *writer, const guint *positions, guint n_positions, GError **error)
+prepare_edit (const MrTableWriter *writer, gboolean for_stretch, GError **error)
 {
-  MrQuery *update = g_hash_table_lookup (writer->updates, positions);
+  const Stretch *stretch = &writer->stretch;
+  g_autoptr (GString) sql =
+      g_string_new (stretch->positions != NULL ? "UPDATE OR FAIL " : "DELETE FROM ");
 
-  if (update == NULL) {
-    g_autoptr (GString) sql = g_string_new (NULL);
-
-    g_string_printf (sql, "UPDATE OR FAIL " MR_TABLE_NAME_FORMAT " SET ", writer->table->id);
-    for (guint i = 0; i < n_positions; i++)
-      g_string_append_printf (sql, "%sc%u = ?%u", i > 0 ? ", " : "",
-                              writer->table->column_ids[positions[i]], i + 2);
-    g_string_append (sql, " WHERE rid = ?1");
-    update = mr_database_query (writer->database, error, sql->str, "");
-    g_hash_table_insert (writer->updates, (gpointer) positions, update);
+  g_string_append_printf (sql, MR_TABLE_NAME_FORMAT, writer->table->id);
+  for (guint i = 0; i < stretch->n_positions; i++) {
+    g_string_append_printf (sql, "%s c%u = ", i == 0 ? " SET" : ",",
+                            writer->table->column_ids[stretch->positions[i]]);
+    if (for_stretch)
+      g_string_append_printf (sql, "mr_stretch(?2, rid, %u)", i);
+    else
+      g_string_append_printf (sql, "?%u", i + 2);
   }
-  return update;
+  g_string_append (sql, for_stretch ? IN_STRETCH : " WHERE rid = ?1");
+  return mr_database_query (writer->database, error, sql->str, "");
+}
+
+/* A copy of the statements for the stretch's kind of edit; its edit is NULL on failure. */
+static Editor
+find_editor (MrTableWriter *writer, gboolean for_stretch, GError **error)
+{
+  Editor *editors = g_hash_table_lookup (writer->editors, writer->stretch.positions);
+
+  if (editors == NULL) {
+    editors = g_new0 (Editor, 2);
+    g_hash_table_insert (writer->editors, (gpointer) writer->stretch.positions, editors);
+  }
+
+  Editor *editor = &editors[for_stretch];
+  if (editor->edit == NULL && (!writer->keeps_old_rows ||
+                               (editor->save = prepare_save (writer, for_stretch, error)) != NULL))
+    editor->edit = prepare_edit (writer, for_stretch, error);
+  return *editor;
+}
+
+static gboolean
+run_editor (MrTableWriter *writer, Editor editor, gint64 row_id, guint n_rows, GError **error)
+{
+  if (editor.save != NULL) {
+    sqlite3_bind_int64 (editor.save, 3, writer->version.change_mark + 1);
+    if (!run_on_row (writer, editor.save, row_id, error))
+      return FALSE;
+  }
+  writer->version.change_mark += n_rows;
+  return run_on_row (writer, editor.edit, row_id, error);
+}
+
+static gboolean
+edit_each_row (MrTableWriter *writer, Editor editor, guint n_rows, GError **error)
+{
+  const Stretch *stretch = &writer->stretch;
+
+  for (guint row = 0; row < n_rows; row++) {
+    for (guint i = 0; i < stretch->n_positions; i++)
+      if (!bind_value (writer, editor.edit, i, get_stretch_value (stretch, row, i), error))
+        return FALSE;
+    if (!run_editor (writer, editor, stretch->first_row_id + stretch->offsets[row], 1, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+edit_rows_at_once (MrTableWriter *writer, Editor editor, guint n_rows, GError **error)
+{
+  Stretch *stretch = &writer->stretch;
+  guint last_offset = stretch->offsets[n_rows - 1];
+  MrQuery *queries[] = { editor.edit, editor.save };
+
+  memset (stretch->places, 0, sizeof stretch->places);
+  for (guint row = 0; row < n_rows; row++)
+    stretch->places[stretch->offsets[row]] = (guint16) (row + 1);
+  for (gsize i = 0; i < G_N_ELEMENTS (queries) && queries[i] != NULL; i++) {
+    sqlite3_bind_pointer (queries[i], 2, stretch, STRETCH_POINTER, NULL);
+    sqlite3_bind_int64 (queries[i], 4, stretch->first_row_id + last_offset);
+  }
+  return run_editor (writer, editor, stretch->first_row_id, n_rows, error);
+}
+
+static gboolean
+flush_stretch (MrTableWriter *writer, GError **error)
+{
+  guint n_rows = writer->stretch.n_rows;
+  gboolean at_once = n_rows >= FEWEST_ROWS_AT_ONCE;
+
+  if (n_rows == 0)
+    return TRUE;
+
+  Editor editor = find_editor (writer, at_once, error);
+  writer->stretch.n_rows = 0;
+  return editor.edit != NULL &&
+         (at_once ? edit_rows_at_once : edit_each_row) (writer, editor, n_rows, error);
+}
+
+static gboolean
+can_extend (const Stretch *stretch, gint64 row_id, const guint *positions)
+{
+  gint64 offset = row_id - stretch->first_row_id;
+
+  return stretch->n_rows > 0 && positions == stretch->positions &&
+         offset > stretch->offsets[stretch->n_rows - 1] && offset < STRETCH_LENGTH &&
+         offset <= (gint64) (stretch->n_rows + FEWEST_ROWS_AT_ONCE) * WIDEST_MEAN_GAP &&
+         stretch->n_rows * stretch->n_positions < VALUES_IN_STRETCH;
 }
 
 gboolean
 mr_table_writer_update (MrTableWriter *writer, gint64 row_id, const guint *positions,
-                        guint n_positions, const MrValue *row, GError **error)
+                        guint n_positions, const MrValue *values, GError **error)
 {
-  MrQuery *update = find_update (writer, positions, n_positions, error);
+  Stretch *stretch = &writer->stretch;
 
-  if (update == NULL || !save_old_row (writer, row_id, error))
-    return FALSE;
-
-  for (guint i = 0; i < n_positions; i++)
-    if (!bind_value (writer, update, i, &row[positions[i]], error))
+  if (!can_extend (stretch, row_id, positions)) {
+    if (!flush_stretch (writer, error))
       return FALSE;
-  return run_on_row (writer, update, row_id, error);
+    stretch->first_row_id = row_id;
+    stretch->positions = positions;
+    stretch->n_positions = n_positions;
+    g_array_set_size (stretch->values, 0);
+  }
+  stretch->offsets[stretch->n_rows++] = (guint16) (row_id - stretch->first_row_id);
+  g_array_append_vals (stretch->values, values, n_positions);
+  return TRUE;
 }
 
 gboolean
 mr_table_writer_delete (MrTableWriter *writer, gint64 row_id, GError **error)
 {
-  if (writer->delete == NULL) {
-    g_autofree char *sql =
-        g_strdup_printf ("DELETE FROM " MR_TABLE_NAME_FORMAT " WHERE rid = ?", writer->table->id);
-
-    if ((writer->delete = mr_database_query (writer->database, error, sql, "")) == NULL)
-      return FALSE;
-  }
-  return save_old_row (writer, row_id, error) && run_on_row (writer, writer->delete, row_id, error);
+  return mr_table_writer_update (writer, row_id, NULL, 0, NULL, error);
 }
 
 gboolean
@@ -236,7 +373,7 @@ mr_table_writer_delete_all (MrTableWriter *writer, gint64 *n_deleted, GError **e
       g_strdup_printf ("DELETE FROM " MR_TABLE_NAME_FORMAT, writer->table->id);
   g_autoptr (GString) save = start_saving (writer, "? + rid");
 
-  if (!flush_batch (writer, error) ||
+  if (!flush_batch (writer, error) || !flush_stretch (writer, error) ||
       (writer->keeps_old_rows &&
        !mr_database_run (writer->database, error, save->str, "i", writer->version.change_mark)) ||
       !mr_database_run (writer->database, error, delete, ""))
@@ -253,6 +390,8 @@ mr_table_writer_delete_all (MrTableWriter *writer, gint64 *n_deleted, GError **e
 gboolean
 mr_table_writer_finish (MrTableWriter *writer, GError **error)
 {
+  if (!flush_stretch (writer, error))
+    return FALSE;
   return !writer->changed ||
          (flush_batch (writer, error) &&
           mr_table_set_version (writer->connection, writer->table->id, writer->version, error));

@@ -48,6 +48,9 @@ gboolean mr_table_set_counter (MrConnection *connection, gint64 table_id, guint 
 /* Changes one table for one statement. */
 typedef struct MrTableWriter MrTableWriter;
 
+/* Once for each connection, before its first writer. */
+gboolean mr_table_writer_install (MrDatabase *database, GError **error);
+
 MrTableWriter *mr_table_writer_new (MrConnection *connection, const MrTableLayout *table,
                                     GError **error);
 void mr_table_writer_free (MrTableWriter *writer);
@@ -55,10 +58,10 @@ void mr_table_writer_free (MrTableWriter *writer);
 /* @row has a value for each column of the layout. */
 gboolean mr_table_writer_insert (MrTableWriter *writer, const MrValue *row, GError **error);
 
-/* Sets the columns at @positions, which must live as long as the writer, to their values in @row.
- */
+/* Sets the columns at @positions to @values. The positions and the values' bytes must last until
+ * the writer has finished. Updates and deletes are fastest by rising row id. */
 gboolean mr_table_writer_update (MrTableWriter *writer, gint64 row_id, const guint *positions,
-                                 guint n_positions, const MrValue *row, GError **error);
+                                 guint n_positions, const MrValue *values, GError **error);
 
 gboolean mr_table_writer_delete (MrTableWriter *writer, gint64 row_id, GError **error);
 gboolean mr_table_writer_delete_all (MrTableWriter *writer, gint64 *n_deleted, GError **error);

@@ -11,16 +11,6 @@
 
 #define EXCERPT_LENGTH 200
 
-MrValue
-mr_value_copy (const MrValue *value, MrArena *arena)
-{
-  MrValue copy = *value;
-
-  if (mr_value_has_bytes (value))
-    copy.bytes.data = mr_arena_memdup (arena, value->bytes.data, value->bytes.size);
-  return copy;
-}
-
 gboolean
 mr_value_check_size (MrUint128 size, GError **error)
 {

@@ -127,7 +127,33 @@ mr_value_has_bytes (const MrValue *value)
 }
 
 /* @value with its bytes, if it has any, copied to @arena. */
-MrValue mr_value_copy (const MrValue *value, MrArena *arena);
+static inline MrValue
+mr_value_copy (const MrValue *value, MrArena *arena)
+{
+  MrValue copy = *value;
+
+  if (mr_value_has_bytes (value))
+    copy.bytes.data = mr_arena_memdup (arena, value->bytes.data, value->bytes.size);
+  return copy;
+}
+
+/* An assignment for what runs once a row. The plain one loads 16 bytes at a time, and a processor
+ * stalls on a load of what was just stored in smaller parts. */
+static inline void
+mr_value_set (MrValue *target, MrValue value)
+{
+  target->kind = value.kind;
+  target->scale = value.scale;
+  target->offset = value.offset;
+  if (value.kind == MR_TYPE_BOOLEAN) {
+    target->boolean = value.boolean;
+  } else {
+    target->bytes.data = value.bytes.data;
+    target->bytes.size = value.bytes.size;
+  }
+}
+
+G_STATIC_ASSERT (sizeof (((MrValue *) NULL)->bytes) == sizeof (MrInt128));
 
 /* A non-NULL @value for an error message: as results show it, but cut short when it is long.
  * A VARCHAR or a number needs no @settings. */

@@ -11,7 +11,20 @@ static const char *const tables[] = { "a", "b", "c" };
 static void
 fill_tables (MrSession *session, GRand *random)
 {
-  static const char *const values[] = { "NULL", "0", "1", "1", "2", "3", "-99999999999999999999" };
+  static const char *const values[] = {
+    "NULL",
+    "NULL",
+    "0",
+    "1",
+    "1",
+    "1",
+    "2",
+    "3",
+    "-1",
+    "-99999999999999999999",
+    "-99999999999999999998",
+    "99999999999999999999",
+  };
 
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++) {
     mr_test_run (
@@ -35,9 +48,10 @@ append_comparison (GString *planned, GString *plain, GRand *random, int n_tables
 {
   static const char *const operands[] = { "@.n",     "@.n",      "@.d",
                                           "@.n + 1", "@.v::INT", "COALESCE(@.n, 0)",
-                                          "1" };
+                                          "1",       "1.5",      "-99999999999999999999" };
   static const char *const operators[] = {
-    "=", "=", "=", "IS NOT DISTINCT FROM", "<", ">=", "<>", "BETWEEN b.d AND", "BETWEEN a.d AND"
+    "=",  "=", "=",  "IS NOT DISTINCT FROM", "<",
+    ">=", ">", "<>", "BETWEEN b.d AND",      "NOT BETWEEN a.n AND"
   };
   g_autoptr (GString) sql = g_string_new (NULL);
 
@@ -131,20 +145,47 @@ make_keyed_range (GString *planned, GString *plain, GRand *random)
   append_both (planned, plain, head == heads[2] ? ") FROM a ORDER BY 1" : ") ORDER BY 1, 2");
 }
 
-/* In the plain form, a LIMIT has the subquery's rows gathered. */
+/* The plain form is volatile, and so has the subquery's rows gathered for each outer row. */
 static void
 make_membership (GString *planned, GString *plain, GRand *random)
 {
-  static const char *const tests[] = { "a.n IN (SELECT b.n", "a.n + 1 NOT IN (SELECT b.n",
-                                       "a.d IN (SELECT b.n", "a.n IN (SELECT a.id" };
+  static const char *const tests[] = { "a.n IN (SELECT b.n",
+                                       "a.n + 1 NOT IN (SELECT b.n",
+                                       "a.d IN (SELECT b.n",
+                                       "a.n IN (SELECT a.id",
+                                       "a.n IN (SELECT b.d * 2",
+                                       "a.v NOT IN (SELECT b.v",
+                                       "a.n NOT IN (SELECT MAX(b.n)",
+                                       "(a.n, a.d) IN (SELECT b.n, b.d",
+                                       "(a.n, 1) NOT IN (SELECT b.n, b.v::INT",
+                                       "(a.d, a.n) NOT IN (SELECT b.d, b.n" };
   gboolean filters = g_rand_boolean (random);
 
   append_both (planned, plain, filters ? "SELECT id FROM a WHERE " : "SELECT id, ");
   append_both (planned, plain, pick (random, tests));
   append_both (planned, plain, " FROM b WHERE ");
   append_condition (planned, plain, random, 2);
-  g_string_append (plain, " LIMIT 100");
   append_both (planned, plain, filters ? ") ORDER BY 1" : ") FROM a ORDER BY 1");
+}
+
+/* In the plain form, the order is that of computed keys. */
+static void
+make_order (GString *planned, GString *plain, GRand *random)
+{
+  static const char *const columns[] = { "a.n", "a.d", "b.n" };
+  static const char *const ways[] = { "", "DESC", "NULLS FIRST", "DESC NULLS LAST" };
+  gboolean ranks = g_rand_boolean (random);
+
+  append_both (planned, plain, "SELECT a.id, b.id");
+  append_both (planned, plain, ranks ? ", RANK() OVER (ORDER BY " : " FROM a, b ORDER BY ");
+  for (int i = 0; i < 2; i++) {
+    const char *column = pick (random, columns);
+    const char *way = pick (random, ways);
+
+    g_string_append_printf (planned, "%s%s %s", i > 0 ? ", " : "", column, way);
+    g_string_append_printf (plain, "%s%s::VARIANT %s", i > 0 ? ", " : "", column, way);
+  }
+  append_both (planned, plain, ranks ? ") FROM a, b ORDER BY 1, 2" : ", 1, 2");
 }
 
 /* Each shape has columns x, y and z, and reads a query named below. */
@@ -195,13 +236,14 @@ static void
 test_planning_keeps_rows (void)
 {
   static void (*const makers[]) (GString *, GString *, GRand *) = {
-    make_join, make_join, make_correlated, make_keyed_range, make_membership, make_filter_outside,
+    make_join,       make_join,           make_correlated, make_keyed_range,
+    make_membership, make_filter_outside, make_order,
   };
   g_autoptr (MrProject) project = mr_test_open_project ((MrProjectOptions){ 0 });
   g_autoptr (MrSession) session = mr_test_new_session (project, "test");
   g_autoptr (GRand) random = g_rand_new_with_seed (SEED);
 
-  for (int round = 0; round < (g_test_thorough () ? 100000 : 2400); round++) {
+  for (int round = 0; round < (g_test_thorough () ? 100000 : 2800); round++) {
     g_autoptr (GString) planned = g_string_new (NULL);
     g_autoptr (GString) plain = g_string_new (NULL);
 
@@ -280,11 +322,53 @@ test_replica_equals_source (void)
   }
 }
 
+/* Rows that lie close together share statements, so the changed ones have every density. Each
+ * change is also made to a copy by rewriting it whole. */
+static void
+test_changes_of_any_density (void)
+{
+  g_autoptr (MrProject) project = mr_test_open_project ((MrProjectOptions){ 0 });
+  g_autoptr (MrSession) session = mr_test_new_session (project, "test");
+  g_autoptr (GRand) random = g_rand_new_with_seed (SEED);
+
+  mr_test_run (session,
+               "CREATE TABLE model AS SELECT SEQ4() id, 0 n, '' s FROM "
+               "TABLE(GENERATOR(ROWCOUNT => 1500));"
+               "CREATE TABLE t (id INT, n INT, s TEXT); INSERT INTO t SELECT * FROM model");
+  for (int round = 0; round < 12; round++) {
+    int run = 1 << g_rand_int_range (random, 0, 8);
+    g_autofree char *hit = g_strdup_printf ("HASH(id, %d) %% %d = 0", round, round + 1);
+    g_autofree char *kind = g_strdup_printf ("ABS(HASH(FLOOR(id / %d), %d)) %% 9", run, round);
+
+    mr_test_run (
+        session,
+        "CREATE OR REPLACE STREAM changes ON TABLE t;"
+        "CREATE OR REPLACE TABLE earlier AS SELECT * FROM model;"
+        "MERGE INTO t USING (SELECT id, %s kind FROM model WHERE %s ORDER BY HASH(id)) b"
+        " ON t.id = b.id WHEN MATCHED AND kind = 0 THEN DELETE"
+        " WHEN MATCHED AND kind < 4 THEN UPDATE SET s = s || t.id, n = n - 1e20"
+        " WHEN MATCHED THEN UPDATE SET n = n + t.id + 1;"
+        "CREATE OR REPLACE TABLE model AS SELECT id,"
+        " n + IFF(hit, IFF(kind < 4, -1e20, id + 1), 0) n, IFF(hit AND kind < 4, s || id, s) s"
+        " FROM (SELECT *, %s kind, %s hit FROM model) WHERE NOT (hit AND kind = 0)",
+        kind, hit, kind, hit);
+
+    g_autofree char *rows = mr_test_ask (session, "SELECT * FROM model ORDER BY id");
+    g_autofree char *old_rows =
+        mr_test_ask (session, "SELECT * FROM earlier EXCEPT SELECT * FROM model ORDER BY id");
+    mr_assert_rows (session, "SELECT * FROM t ORDER BY id", rows);
+    mr_assert_rows (session,
+                    "SELECT id, n, s FROM changes WHERE METADATA$ACTION = 'DELETE' ORDER BY id",
+                    old_rows);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/planning/keeps-rows", test_planning_keeps_rows);
+  g_test_add_func ("/planning/changes-of-any-density", test_changes_of_any_density);
   g_test_add_func ("/streams/replica-equals-source", test_replica_equals_source);
   return g_test_run ();
 }

@@ -107,6 +107,11 @@ SUBQUERIES = [
           " (SELECT starts FROM rates r WHERE r.region = o.region)",
           "SELECT count(*) FROM orders o LEFT JOIN rates r ON r.region = o.region"
           " AND starts = tick WHERE starts IS NULL"),
+    query("correlated IN on two expressions",
+          "SELECT COUNT(*) FROM orders o WHERE (tick, 1) IN"
+          " (SELECT starts + 1, SIGN(ends) FROM rates r WHERE r.region = o.region)",
+          "SELECT count(*) FROM orders WHERE (tick, 1, region) IN"
+          " (SELECT starts + 1, ends > 0, region FROM rates)"),
     query("EXISTS on a key and a range",
           """SELECT COUNT(*) FROM orders o WHERE EXISTS (SELECT 1 FROM rates r
              WHERE r.region = o.region AND starts BETWEEN tick - 9 AND tick)""",
