@@ -6,6 +6,7 @@ engine_sources += files(
   'mr-error.c',
   'mr-files.c',
   'mr-mounts.c',
+  'mr-multimap.c',
   'mr-nearest.c',
   'mr-query-id.c',
   'mr-translate.c',

@@ -4,8 +4,12 @@
 #include "catalog/mr-object-rows.h"
 
 #include "base/mr-fail.h"
+#include "base/mr-multimap.h"
 #include "base/mr-query-id.h"
 #include "catalog/mr-confinement.h"
+#include "catalog/mr-keys.h"
+#include "catalog/mr-retention.h"
+#include "catalog/mr-routine.h"
 #include "mr-script.h"
 #include "store/mr-temporary.h"
 
@@ -19,16 +23,19 @@ struct MrCatalog {
   MrConnection *connection; /* both are NULL in a draft */
   MrDatabase *database;
   gint64 version;
+  gint64 outline_version;
   gint64 temporary_version; /* never goes back */
   gboolean temporary_is_unsettled;
   gboolean temporary_is_forgotten;
   const char *creator;
   gboolean is_confined;
   MrObject *model;
-  GHashTable *by_id;    /* owns the objects */
-  GHashTable *by_name;  /* a set of the same objects */
-  GHashTable *children; /* a task's id to the set of its children */
-  guint n_tasks;
+  GHashTable *by_id;   /* owns the objects */
+  GHashTable *by_name; /* a set of the same objects */
+  MrMultimap *by_kind;
+  MrMultimap *dependents; /* by the id that they hold */
+  MrMultimap *routines;   /* by the hash of their plain name */
+  GArray *edited;         /* nullable; see mr_catalog_watch() */
 };
 
 static MrObjectKind
@@ -64,8 +71,9 @@ new_catalog (MrDatabase *database)
   catalog->by_id =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, (GDestroyNotify) mr_object_unref);
   catalog->by_name = g_hash_table_new (hash_name, names_equal);
-  catalog->children = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free,
-                                             (GDestroyNotify) g_hash_table_unref);
+  catalog->by_kind = mr_multimap_new ();
+  catalog->dependents = mr_multimap_new ();
+  catalog->routines = mr_multimap_new ();
   return catalog;
 }
 
@@ -81,35 +89,45 @@ mr_catalog_new (MrConnection *connection)
 void
 mr_catalog_free (MrCatalog *catalog)
 {
-  g_hash_table_unref (catalog->children);
+  mr_multimap_free (catalog->routines);
+  mr_multimap_free (catalog->dependents);
+  mr_multimap_free (catalog->by_kind);
   g_hash_table_unref (catalog->by_name);
   g_hash_table_unref (catalog->by_id);
   g_clear_pointer (&catalog->model, mr_object_unref);
   g_free (catalog);
 }
 
-/* Adds @object to the children of each of its parents, or removes it. */
 static void
-update_children (MrCatalog *catalog, const MrObject *object, gboolean add)
+set_dependent (MrCatalog *catalog, const MrObject *object, GVariant *ids, gboolean is_member)
 {
-  GVariant *field = object->kind == MR_OBJECT_TASK
-                        ? mr_object_get (object, MR_TASK_PARENTS, G_VARIANT_TYPE ("ax"))
-                        : NULL;
-  gsize n_parents = 0;
-  const gint64 *parents =
-      field != NULL ? g_variant_get_fixed_array (field, &n_parents, sizeof (gint64)) : NULL;
+  gsize n_ids = 0;
+  const gint64 *id = ids != NULL ? g_variant_get_fixed_array (ids, &n_ids, sizeof *id) : NULL;
 
-  for (gsize i = 0; i < n_parents; i++) {
-    GHashTable *children = g_hash_table_lookup (catalog->children, &parents[i]);
+  for (gsize i = 0; i < n_ids; i++)
+    mr_multimap_set (catalog->dependents, id[i], object, is_member);
+}
 
-    if (children == NULL) {
-      children = g_hash_table_new (NULL, NULL);
-      g_hash_table_insert (catalog->children, g_memdup2 (&parents[i], sizeof *parents), children);
-    }
-    if (add)
-      g_hash_table_add (children, (gpointer) object);
-    else
-      g_hash_table_remove (children, object);
+static void
+set_indexed (MrCatalog *catalog, const MrObject *object, gboolean is_member)
+{
+  const GVariantType *ids = G_VARIANT_TYPE ("ax");
+
+  mr_multimap_set (catalog->by_kind, object->kind, object, is_member);
+  if (object->kind == MR_OBJECT_TASK) {
+    set_dependent (catalog, object, mr_object_get (object, MR_TASK_PARENTS, ids), is_member);
+  } else if (object->kind == MR_OBJECT_STREAM) {
+    set_dependent (catalog, object, mr_object_get (object, MR_STREAM_TABLES, ids), is_member);
+    mr_multimap_set (catalog->dependents, mr_object_get_int64 (object, MR_STREAM_SOURCE), object,
+                     is_member);
+  } else if (object->kind == MR_OBJECT_TABLE) {
+    g_autoptr (GVariant) referenced = mr_table_list_referenced (object);
+
+    set_dependent (catalog, object, referenced, is_member);
+  } else if (object->kind == MR_OBJECT_PROCEDURE || object->kind == MR_OBJECT_FUNCTION) {
+    g_autofree char *name = mr_object_dup_plain_name (object);
+
+    mr_multimap_set (catalog->routines, g_str_hash (name), object, is_member);
   }
 }
 
@@ -118,10 +136,10 @@ forget (MrCatalog *catalog, gint64 id)
 {
   const MrObject *object = mr_catalog_get (catalog, id);
 
-  if (object != NULL) {
-    update_children (catalog, object, FALSE);
-    catalog->n_tasks -= object->kind == MR_OBJECT_TASK;
-  }
+  if (catalog->edited != NULL)
+    g_array_append_val (catalog->edited, id);
+  if (object != NULL)
+    set_indexed (catalog, object, FALSE);
 
   /* Midway through a refresh, another object may have taken the name already. */
   if (object != NULL && g_hash_table_lookup (catalog->by_name, object) == object)
@@ -136,8 +154,7 @@ remember (MrCatalog *catalog, MrObject *object)
   forget (catalog, object->id);
   g_hash_table_insert (catalog->by_id, &object->id, object);
   g_hash_table_add (catalog->by_name, object);
-  update_children (catalog, object, TRUE);
-  catalog->n_tasks += object->kind == MR_OBJECT_TASK;
+  set_indexed (catalog, object, TRUE);
 }
 
 MrCatalog *
@@ -210,11 +227,14 @@ mr_catalog_refresh (MrCatalog *catalog, GError **error)
 void
 mr_catalog_invalidate (MrCatalog *catalog)
 {
-  g_hash_table_remove_all (catalog->children);
+  g_return_if_fail (catalog->edited == NULL);
+
+  mr_multimap_clear (catalog->routines);
+  mr_multimap_clear (catalog->dependents);
+  mr_multimap_clear (catalog->by_kind);
   g_hash_table_remove_all (catalog->by_name);
   g_hash_table_remove_all (catalog->by_id);
-  catalog->n_tasks = 0;
-  catalog->version = 0;
+  catalog->version = catalog->outline_version = 0;
   catalog->temporary_is_forgotten = mr_catalog_has_had_temporary (catalog);
   catalog->temporary_version += catalog->temporary_is_forgotten;
 }
@@ -243,6 +263,18 @@ gint64
 mr_catalog_get_version (const MrCatalog *catalog)
 {
   return catalog->version;
+}
+
+gint64
+mr_catalog_get_outline_version (const MrCatalog *catalog)
+{
+  return catalog->outline_version;
+}
+
+void
+mr_catalog_watch (MrCatalog *catalog, GArray *edited)
+{
+  catalog->edited = edited;
 }
 
 const MrObject *
@@ -286,37 +318,32 @@ compare_ids (gconstpointer a, gconstpointer b)
   return (one->id > other->id) - (one->id < other->id);
 }
 
-GPtrArray *
-mr_catalog_list_children (const MrCatalog *catalog, gint64 task_id)
+static GPtrArray *
+list_under (const MrMultimap *map, gint64 key)
 {
-  GHashTable *children = g_hash_table_lookup (catalog->children, &task_id);
   GPtrArray *objects = g_ptr_array_new ();
-  GHashTableIter iter;
-  gpointer child;
 
-  if (children == NULL)
-    return objects;
-
-  g_hash_table_iter_init (&iter, children);
-  while (g_hash_table_iter_next (&iter, &child, NULL))
-    g_ptr_array_add (objects, child);
+  mr_multimap_gather (map, key, objects);
   g_ptr_array_sort (objects, compare_ids);
   return objects;
 }
 
 GPtrArray *
+mr_catalog_list_dependents (const MrCatalog *catalog, gint64 id)
+{
+  return list_under (catalog->dependents, id);
+}
+
+GPtrArray *
 mr_catalog_list (const MrCatalog *catalog, MrObjectKind kind)
 {
-  GPtrArray *objects = g_ptr_array_new ();
-  GHashTableIter iter;
-  gpointer object;
+  return list_under (catalog->by_kind, kind);
+}
 
-  g_hash_table_iter_init (&iter, catalog->by_id);
-  while (g_hash_table_iter_next (&iter, NULL, &object))
-    if (((MrObject *) object)->kind == kind)
-      g_ptr_array_add (objects, object);
-  g_ptr_array_sort (objects, compare_ids);
-  return objects;
+GPtrArray *
+mr_catalog_list_routines_like (const MrCatalog *catalog, const char *plain_name)
+{
+  return list_under (catalog->routines, g_str_hash (plain_name));
 }
 
 static gboolean
@@ -369,6 +396,15 @@ write_temporary (MrCatalog *catalog, const MrObject *object, GBytes *definition,
                           object->created_on, definition);
 }
 
+static void
+advance_version (MrCatalog *catalog, const MrObject *changed)
+{
+  catalog->version++;
+  if ((changed->kind != MR_OBJECT_TABLE && changed->kind != MR_OBJECT_VIEW) ||
+      mr_multimap_count (catalog->dependents, changed->id) > 0)
+    catalog->outline_version = catalog->version;
+}
+
 gboolean
 mr_catalog_save (MrCatalog *catalog, MrObject *object, GError **error)
 {
@@ -377,7 +413,8 @@ mr_catalog_save (MrCatalog *catalog, MrObject *object, GError **error)
   if (catalog->is_confined)
     mr_object_confine_new_sql (object, mr_catalog_get (catalog, object->id));
 
-  if (object->kind == MR_OBJECT_TASK && catalog->n_tasks >= MAX_TASKS &&
+  if (object->kind == MR_OBJECT_TASK &&
+      mr_multimap_count (catalog->by_kind, MR_OBJECT_TASK) >= MAX_TASKS &&
       mr_catalog_get (catalog, object->id) == NULL)
     return mr_fail (error, MR_ERROR_LIMIT, _ ("A project holds at most %d tasks."), MAX_TASKS);
   if (g_hash_table_find (object->fields, holds_secret, NULL) != NULL)
@@ -414,7 +451,8 @@ mr_catalog_save (MrCatalog *catalog, MrObject *object, GError **error)
     return FALSE;
 
   object->id = sqlite3_last_insert_rowid (mr_database_get_handle (catalog->database));
-  object->version = catalog->version = version;
+  object->version = version;
+  advance_version (catalog, object);
   remember (catalog, object);
   return TRUE;
 }
@@ -436,7 +474,7 @@ mr_catalog_drop (MrCatalog *catalog, const MrObject *object, GError **error)
 
   if (catalog->connection != NULL)
     mr_object_unshare (catalog->connection, object->id);
-  catalog->version++;
+  advance_version (catalog, object);
   forget (catalog, object->id);
   return TRUE;
 }

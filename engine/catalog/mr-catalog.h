@@ -31,6 +31,14 @@ void mr_catalog_invalidate (MrCatalog *catalog);
 
 gint64 mr_catalog_get_version (const MrCatalog *catalog);
 
+/* The outline is all but the tables and views without dependents. This is the version of the last
+ * save or drop through @catalog itself that changed it, or 0. */
+gint64 mr_catalog_get_outline_version (const MrCatalog *catalog);
+
+/* From now on, the gint64 id of each object that comes, changes or goes is added to @edited, which
+ * is borrowed. NULL ends that. A catalog that is watched must not be invalidated. */
+void mr_catalog_watch (MrCatalog *catalog, GArray *edited);
+
 /* Unlike the version, it also changes with the connection's temporary objects. */
 gint64 mr_catalog_get_stamp (const MrCatalog *catalog);
 gboolean mr_catalog_has_had_temporary (const MrCatalog *catalog);
@@ -54,8 +62,18 @@ const MrObject *mr_catalog_get_account (const MrCatalog *catalog);
 /* A task's field: the ids of its parents, as "ax". */
 #define MR_TASK_PARENTS "parents"
 
-/* The tasks that have @task_id among their parents, oldest first. */
-GPtrArray *mr_catalog_list_children (const MrCatalog *catalog, gint64 task_id);
+/* The objects that hold @id, oldest first: the children of a task, the streams that read a table or
+ * view, and the other tables with a foreign key to a table. */
+GPtrArray *mr_catalog_list_dependents (const MrCatalog *catalog, gint64 id);
+
+static inline GPtrArray *
+mr_catalog_list_children (const MrCatalog *catalog, gint64 task_id)
+{
+  return mr_catalog_list_dependents (catalog, task_id);
+}
+
+/* The procedures and functions of every schema that have @plain_name, and perhaps a few others. */
+GPtrArray *mr_catalog_list_routines_like (const MrCatalog *catalog, const char *plain_name);
 
 /* Every object of @kind, oldest first. */
 GPtrArray *mr_catalog_list (const MrCatalog *catalog, MrObjectKind kind);

@@ -84,6 +84,25 @@ mr_table_list_keys (const MrCatalog *catalog, const MrObject *table, MrArena *ar
   return keys;
 }
 
+GVariant *
+mr_table_list_referenced (const MrObject *table)
+{
+  GVariant *stored = mr_object_get (table, FIELD, KEYS_TYPE);
+
+  if (stored == NULL)
+    return NULL;
+
+  g_auto (GVariantBuilder) ids = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("ax"));
+  for (gsize i = 0; i < g_variant_n_children (stored); i++) {
+    gint64 id;
+
+    g_variant_get_child (stored, i, "(yms@aux@aus)", NULL, NULL, NULL, &id, NULL, NULL);
+    if (id != 0)
+      g_variant_builder_add (&ids, "x", id);
+  }
+  return g_variant_ref_sink (g_variant_builder_end (&ids));
+}
+
 static GVariant *
 write_ids (MrColumnIds columns)
 {

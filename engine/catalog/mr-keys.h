@@ -22,6 +22,9 @@ typedef struct {
 /* The MrKey of @table, in @arena. A foreign key is left out while what it references is gone. */
 MrList mr_table_list_keys (const MrCatalog *catalog, const MrObject *table, MrArena *arena);
 
+/* The ids of the other tables that its foreign keys reference, as "ax"; NULL if it has no keys. */
+GVariant *mr_table_list_referenced (const MrObject *table);
+
 /* Also sets the columns' flags. */
 void mr_table_set_keys (MrObject *table, const MrList *keys);
 

@@ -114,13 +114,13 @@ mr_catalog_list_overloads (const MrCatalog *catalog, MrObjectKind kind, const Mr
   if (!mr_catalog_resolve_parent (catalog, kind, name, where, &parent_id, NULL))
     return overloads;
 
-  g_autoptr (GPtrArray) all = mr_catalog_list (catalog, kind);
+  g_autoptr (GPtrArray) all = mr_catalog_list_routines_like (catalog, last);
   for (guint i = 0; i < all->len; i++) {
     const MrObject *object = all->pdata[i];
 
     /* A temporary one hides a permanent one with the same types. */
-    if (object->parent_id == parent_id && g_str_has_prefix (object->name, last) &&
-        measure_name (object) == strlen (last) &&
+    if (object->kind == kind && object->parent_id == parent_id &&
+        g_str_has_prefix (object->name, last) && measure_name (object) == strlen (last) &&
         mr_catalog_find (catalog, kind, parent_id, object->name) == object)
       g_ptr_array_add (overloads, all->pdata[i]);
   }

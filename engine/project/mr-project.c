@@ -195,6 +195,7 @@ start_engine (MrProject *project, const MrProjectOptions *options, GError **erro
     .shell = &project->shell.shell,
     .get_ddl = mr_get_ddl,
     .strict = options->strict,
+    .outline_changing = mr_scheduler_outline_changing,
     .committed = mr_scheduler_committed,
     .user_data = project->scheduler,
   };

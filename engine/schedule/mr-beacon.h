@@ -23,8 +23,11 @@ typedef struct {
   _Atomic guint64 commits; /* by users; the holder knows those of tasks first hand */
   _Atomic gint64 last_committer;
   _Atomic gint64 last_resumer;
-  _Atomic guint64 touched[MR_ID_SET_WORDS]; /* by those commits; the holder empties it */
+  MrIdSet touched; /* by those commits; the holder empties it */
   _Atomic guint64 catalog_changes;
+  /* A catalog of this version has the whole outline, which is all that tasks are scheduled by.
+   * Reading any further costs SQLite a parse of its schema if a table was made. */
+  _Atomic gint64 outline_version;
   _Atomic guint64 messages; /* put in the outbox */
   _Atomic guint64 asked;    /* tickets of those who wait for the holder to catch up */
   _Atomic gint64 is_wanted; /* a follower would play the schedules */

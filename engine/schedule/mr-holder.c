@@ -54,6 +54,12 @@ on_waiting_for_lock (const char *holder, gpointer data)
 }
 
 void
+mr_scheduler_outline_changing (gint64 version, gpointer data)
+{
+  ((MrScheduler *) data)->board->outline_version = version;
+}
+
+void
 mr_scheduler_committed (gboolean catalog_changed, const GArray *touched, gpointer data)
 {
   MrScheduler *scheduler = data;
@@ -63,8 +69,7 @@ mr_scheduler_committed (gboolean catalog_changed, const GArray *touched, gpointe
   board->catalog_changes += catalog_changed != FALSE;
   if (job == NULL) {
     for (guint i = 0; i < touched->len; i++)
-      board->touched[mr_id_get_word (g_array_index (touched, gint64, i))] |=
-          mr_id_get_bit (g_array_index (touched, gint64, i));
+      mr_id_set_add (&board->touched, g_array_index (touched, gint64, i));
     board->last_committer = scheduler->opening;
     board->commits++;
   } else if (board->has_triggers && job->attempt_id != 0) {
@@ -195,10 +200,11 @@ read_orders (MrScheduler *scheduler, gboolean *changed, GError **error)
                                         scheduler->history, holder->last_request, &requests, error);
 
   gboolean has_orders = read && (states->len > 0 || requests.length > 0);
-  gboolean is_stale = catalog_changes != holder->catalog_changes;
-  gboolean needs_catalog = has_orders || (is_stale && mr_machine_needs_catalog (holder->machine));
+  gboolean needs_catalog =
+      scheduler->board->outline_version > mr_catalog_get_version (holder->catalog) &&
+      (has_orders || mr_machine_needs_catalog (holder->machine));
 
-  *changed = has_orders || is_stale;
+  *changed = has_orders || catalog_changes != holder->catalog_changes;
   if (!read || (needs_catalog && !refresh_catalog (holder, error))) {
     g_queue_clear_full (&requests, (GDestroyNotify) mr_request_free);
     return FALSE;
@@ -250,8 +256,7 @@ apply_events (MrScheduler *scheduler, GQueue *events)
   if (commits != holder->commits) {
     MrIdSet touched;
 
-    for (gsize i = 0; i < MR_ID_SET_WORDS; i++)
-      touched.words[i] = atomic_exchange (&scheduler->board->touched[i], 0);
+    mr_id_set_take (&scheduler->board->touched, &touched);
     mr_machine_user_committed (holder->machine, scheduler->board->last_committer, &touched);
   }
   holder->commits = commits;

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "base/mr-multimap.h"
 #include "schedule/mr-machine.h"
 #include "statement/mr-session-pool.h"
 #include "statement/mr-task-schedule.h"
@@ -22,10 +23,9 @@ typedef struct {
   MrTimer pause;
   gboolean pause_is_firm; /* else data from outside the task's own cycle ends it */
   gint64 task_version;    /* that was last looked at */
-  gint64 catalog_version; /* for which the next three hold */
   GArray *streams;        /* gint64 ids */
   GArray *tables;
-  GPtrArray *basis; /* the MrObject by which the streams' names led to those */
+  GArray *basis; /* the ids of the task, and of the objects by which its WHEN led to those */
   gboolean reads_anything;
 } MrTrigger;
 
@@ -52,8 +52,15 @@ struct MrMachine {
   MrTaskIndex *index;
   GHashTable *states; /* task id to MrTaskState */
   GHashTable *roots;  /* task id to MrRoot */
-  GHashTable
-      *triggers;      /* the set of MrRoot that are armed as triggered tasks, hashed by their ids */
+  GArray *edited;     /* the ids of the objects that changed since the machine was last told */
+
+  /* Sets of MrRoot. */
+  GHashTable *triggers;   /* armed as triggered tasks; the next four are among them */
+  GHashTable *outdated;   /* whose basis has changed */
+  GHashTable *watchful;   /* that may read anything */
+  GHashTable *stimulated; /* that may add to the work */
+  MrMultimap *by_basis;
+
   GQueue due_roots;   /* MrRoot that may have something to begin */
   GQueue probe_queue; /* MrRoot */
   guint n_probes;
@@ -96,11 +103,12 @@ void mr_machine_serve_roots (MrMachine *machine);
 void mr_trigger_free (MrTrigger *trigger);
 void mr_machine_arm_trigger (MrMachine *machine, MrRoot *root);
 void mr_machine_disarm_trigger (MrMachine *machine, MrRoot *root);
+void mr_machine_outdate_triggers (MrMachine *machine);
 void mr_machine_serve_trigger (MrMachine *machine, MrRoot *root);
 void mr_machine_start_probes (MrMachine *machine);
 void mr_machine_rest_trigger (MrMachine *machine, MrRoot *root, const MrRun *ended);
 void mr_machine_shift_triggers (MrMachine *machine, GTimeSpan leap);
-void mr_trigger_add_work (const MrTrigger *trigger, MrWork *work);
+void mr_machine_add_triggers_work (const MrMachine *machine, MrWork *work);
 
 /* mr-machine-runs.c. A run from @task, which mr_machine_begin_run() takes once it is adjusted. */
 MrRun *mr_machine_prepare_run (MrMachine *machine, const MrObject *task, gboolean only,

@@ -181,20 +181,23 @@ mr_machine_arm_all (MrMachine *machine)
     mr_machine_arm (machine, ((MrRoot *) root)->id);
 }
 
-/* A limit may have been raised too, so waiting requests get another look. */
+/* A limit may have been raised too, so waiting requests get another look. They wait for a run. */
 void
 mr_machine_arm_edited (MrMachine *machine)
 {
   GHashTableIter iter;
-  gpointer item;
+  gpointer run;
 
-  g_hash_table_iter_init (&iter, machine->roots);
-  while (g_hash_table_iter_next (&iter, NULL, &item)) {
-    MrRoot *root = item;
+  for (guint i = 0; i < machine->edited->len; i++)
+    if (g_hash_table_contains (machine->roots, &g_array_index (machine->edited, gint64, i)))
+      mr_machine_arm (machine, g_array_index (machine->edited, gint64, i));
 
-    if (root->armed == NULL || root->armed != mr_task_get (machine->options.catalog, root->id))
-      mr_machine_arm (machine, root->id);
-    if (root->requests.length > 0)
+  g_hash_table_iter_init (&iter, machine->runs);
+  while (g_hash_table_iter_next (&iter, &run, NULL)) {
+    MrRoot *root =
+        g_hash_table_lookup (machine->roots, &mr_graph_get_root (((MrRun *) run)->graph)->id);
+
+    if (root != NULL && root->requests.length > 0)
       mr_machine_mark_due (machine, root);
   }
 }

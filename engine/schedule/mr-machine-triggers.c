@@ -46,7 +46,7 @@ mr_trigger_free (MrTrigger *trigger)
   clear_stimulus (&trigger->probed);
   g_array_unref (trigger->streams);
   g_array_unref (trigger->tables);
-  g_ptr_array_unref (trigger->basis);
+  g_array_unref (trigger->basis);
   g_free (trigger);
 }
 
@@ -54,6 +54,7 @@ static void
 stimulate (MrMachine *machine, MrRoot *root, gboolean fresh, MrCause cause, GArray *lineage)
 {
   merge_stimulus (&root->trigger->waiting, &(MrStimulus){ TRUE, fresh, cause, lineage });
+  g_hash_table_add (machine->stimulated, root);
   if (fresh && !root->trigger->pause_is_firm)
     mr_timer_clear (&root->trigger->pause);
   mr_machine_mark_due (machine, root);
@@ -138,12 +139,11 @@ note_stream (Survey *survey, const MrAstExpr *argument)
     gint64 table_id = g_array_index (offsets, MrStream, i).table_id;
 
     g_array_append_val (survey->trigger->tables, table_id);
-    g_ptr_array_add (survey->trigger->basis,
-                     mr_object_ref (mr_catalog_get (survey->catalog, table_id)));
+    g_array_append_val (survey->trigger->basis, table_id);
   }
   for (const MrObject *object = stream; object != NULL;
        object = mr_catalog_get (survey->catalog, object->parent_id))
-    g_ptr_array_add (survey->trigger->basis, mr_object_ref (object));
+    g_array_append_val (survey->trigger->basis, object->id);
 }
 
 static void
@@ -164,15 +164,32 @@ survey_condition (Survey *survey, const MrAstExpr *expr)
   }
 }
 
-static gboolean
-is_survey_current (const MrCatalog *catalog, const MrRoot *root)
+/* Has commits and edits of what the trigger depends on lead to it, or no longer. */
+static void
+set_listed (MrMachine *machine, MrRoot *root, gboolean is_listed)
 {
-  const GPtrArray *basis = root->trigger->basis;
+  const GArray *basis = root->trigger->basis;
 
   for (guint i = 0; i < basis->len; i++)
-    if (mr_catalog_get (catalog, ((const MrObject *) basis->pdata[i])->id) != basis->pdata[i])
-      return FALSE;
-  return root->trigger->task_version == root->armed->version && !root->trigger->reads_anything;
+    mr_multimap_set (machine->by_basis, g_array_index (basis, gint64, i), root, is_listed);
+  if (is_listed && root->trigger->reads_anything)
+    g_hash_table_add (machine->watchful, root);
+  else
+    g_hash_table_remove (machine->watchful, root);
+  g_hash_table_remove (machine->outdated, root);
+}
+
+/* Any edit may bring the stream that a watchful trigger names. */
+void
+mr_machine_outdate_triggers (MrMachine *machine)
+{
+  g_autoptr (GPtrArray) roots = g_ptr_array_new ();
+
+  mr_set_gather (machine->watchful, roots);
+  for (guint i = 0; i < machine->edited->len; i++)
+    mr_multimap_gather (machine->by_basis, g_array_index (machine->edited, gint64, i), roots);
+  for (guint i = 0; i < roots->len; i++)
+    g_hash_table_add (machine->outdated, roots->pdata[i]);
 }
 
 /* Finds the streams and tables that the task's WHEN depends on. TRUE if it or its streams are new.
@@ -182,14 +199,6 @@ update_sources (MrMachine *machine, MrRoot *root)
 {
   const MrCatalog *catalog = machine->options.catalog;
   MrTrigger *trigger = root->trigger;
-
-  if (trigger->catalog_version == mr_catalog_get_version (catalog))
-    return FALSE;
-
-  trigger->catalog_version = mr_catalog_get_version (catalog);
-  if (is_survey_current (catalog, root))
-    return FALSE;
-
   g_autoptr (GArray) old = g_array_copy (trigger->streams);
   gboolean was_edited = trigger->task_version != root->armed->version;
 
@@ -197,8 +206,9 @@ update_sources (MrMachine *machine, MrRoot *root)
   const MrAstExpr *condition =
       mr_parse_expression (mr_object_get_string (root->armed, MR_TASK_CONDITION), arena, NULL);
 
+  set_listed (machine, root, FALSE);
   trigger->reads_anything = condition == NULL;
-  g_ptr_array_set_size (trigger->basis, 0);
+  g_array_append_val (g_array_set_size (trigger->basis, 0), root->id);
   g_array_set_size (trigger->streams, 0);
   g_array_set_size (trigger->tables, 0);
   if (condition != NULL)
@@ -207,6 +217,7 @@ update_sources (MrMachine *machine, MrRoot *root)
         condition);
   trigger->reads_anything |= trigger->tables->len == 0;
   trigger->task_version = root->armed->version;
+  set_listed (machine, root, TRUE);
   return was_edited || old->len != trigger->streams->len ||
          (old->len > 0 &&
           memcmp (old->data, trigger->streams->data, old->len * sizeof (gint64)) != 0);
@@ -220,7 +231,7 @@ mr_machine_arm_trigger (MrMachine *machine, MrRoot *root)
   if (root->trigger == NULL) {
     root->trigger = g_new0 (MrTrigger, 1);
     root->trigger->pause.owner = root;
-    root->trigger->basis = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_object_unref);
+    root->trigger->basis = g_array_new (FALSE, FALSE, sizeof (gint64));
     root->trigger->streams = g_array_new (FALSE, FALSE, sizeof (gint64));
     root->trigger->tables = g_array_new (FALSE, FALSE, sizeof (gint64));
   }
@@ -249,23 +260,60 @@ void
 mr_machine_disarm_trigger (MrMachine *machine, MrRoot *root)
 {
   if (g_hash_table_remove (machine->triggers, root)) {
+    set_listed (machine, root, FALSE);
+    g_hash_table_remove (machine->stimulated, root);
     mr_timer_clear (&root->trigger->pause);
     clear_stimulus (&root->trigger->waiting);
   }
 }
 
+static int
+compare_roots (gconstpointer a, gconstpointer b)
+{
+  return MR_COMPARE ((*(MrRoot *const *) a)->id, (*(MrRoot *const *) b)->id);
+}
+
+/* Adds those that any commit concerns, and leaves each once, oldest first. */
+static void
+complete_concerned (const MrMachine *machine, GPtrArray *roots)
+{
+  guint n_kept = 0;
+
+  mr_set_gather (machine->outdated, roots);
+  mr_set_gather (machine->watchful, roots);
+  g_ptr_array_sort (roots, compare_roots);
+  for (guint i = 0; i < roots->len; i++)
+    if (n_kept == 0 || roots->pdata[i] != roots->pdata[n_kept - 1])
+      roots->pdata[n_kept++] = roots->pdata[i];
+  g_ptr_array_set_size (roots, (int) n_kept);
+}
+
+static gboolean
+heeds_any_commit (MrMachine *machine, MrRoot *root)
+{
+  return (g_hash_table_contains (machine->outdated, root) && update_sources (machine, root)) ||
+         root->trigger->reads_anything;
+}
+
 void
 mr_machine_user_committed (MrMachine *machine, gint64 opening, const MrIdSet *touched)
 {
-  GHashTableIter iter;
-  gpointer item;
+  g_autoptr (GPtrArray) roots = g_ptr_array_new ();
+  gboolean is_vague = FALSE;
 
-  g_hash_table_iter_init (&iter, machine->triggers);
-  while (g_hash_table_iter_next (&iter, &item, NULL)) {
-    MrRoot *root = item;
+  for (gsize i = 0; i < MR_ID_SLOTS; i++) {
+    is_vague |= touched->slots[i] == MR_SEVERAL_IDS;
+    if (touched->slots[i] > 0)
+      mr_multimap_gather (machine->by_basis, touched->slots[i], roots);
+  }
+  if (is_vague)
+    mr_set_gather (machine->triggers, roots);
+  complete_concerned (machine, roots);
 
-    if (update_sources (machine, root) || root->trigger->reads_anything ||
-        mr_id_set_holds_any (touched, root->trigger->tables))
+  for (guint i = 0; i < roots->len; i++) {
+    MrRoot *root = roots->pdata[i];
+
+    if (heeds_any_commit (machine, root) || mr_id_set_holds_any (touched, root->trigger->tables))
       stimulate (machine, root, TRUE, (MrCause){ opening, 0 }, NULL);
   }
 }
@@ -292,20 +340,27 @@ void
 mr_machine_attempt_committed (MrMachine *machine, gint64 attempt_id, const GArray *touched)
 {
   MrRun *run = ((MrAttempt *) g_hash_table_lookup (machine->attempts, &attempt_id))->run;
-  GHashTableIter iter;
-  gpointer item;
+  g_autoptr (GPtrArray) roots = g_ptr_array_new ();
 
-  g_hash_table_iter_init (&iter, machine->triggers);
-  while (g_hash_table_iter_next (&iter, &item, NULL)) {
-    MrRoot *root = item;
+  for (guint i = 0; i < touched->len; i++)
+    mr_multimap_gather (machine->by_basis, g_array_index (touched, gint64, i), roots);
+  complete_concerned (machine, roots);
 
-    gboolean is_new = update_sources (machine, root);
+  for (guint i = 0; i < roots->len; i++) {
+    MrRoot *root = roots->pdata[i];
+    gboolean heeds = heeds_any_commit (machine, root);
 
     if (root->id == mr_graph_get_root (run->graph)->id)
       run->consumed_its_stream |= intersect (root->trigger->streams, touched);
-    if (is_new || root->trigger->reads_anything || intersect (root->trigger->tables, touched))
+    if (heeds || intersect (root->trigger->tables, touched))
       stimulate (machine, root, !contains_id (run->lineage, root->id), run->cause, run->lineage);
   }
+}
+
+static gboolean
+awaits_probe (const MrTrigger *trigger)
+{
+  return trigger->waiting.pending && trigger->pause.place == NULL;
 }
 
 void
@@ -313,8 +368,11 @@ mr_machine_serve_trigger (MrMachine *machine, MrRoot *root)
 {
   MrTrigger *trigger = root->trigger;
 
-  if (!is_armed (machine, root) || !trigger->waiting.pending || trigger->probed.pending ||
-      trigger->pause.place != NULL || root->runs.length > 0)
+  if (!is_armed (machine, root) || trigger->probed.pending)
+    return;
+  if (!awaits_probe (trigger))
+    g_hash_table_remove (machine->stimulated, root);
+  if (!awaits_probe (trigger) || root->runs.length > 0)
     return;
 
   trigger->probed = trigger->waiting;
@@ -396,10 +454,18 @@ mr_machine_rest_trigger (MrMachine *machine, MrRoot *root, const MrRun *ended)
 }
 
 void
-mr_trigger_add_work (const MrTrigger *trigger, MrWork *work)
+mr_machine_add_triggers_work (const MrMachine *machine, MrWork *work)
 {
-  if (trigger->probed.pending)
-    mr_work_add (work, trigger->probed.cause);
-  if (trigger->waiting.pending && trigger->pause.place == NULL)
-    mr_work_add (work, trigger->waiting.cause);
+  GHashTableIter iter;
+  gpointer root;
+
+  g_hash_table_iter_init (&iter, machine->stimulated);
+  while (g_hash_table_iter_next (&iter, &root, NULL)) {
+    const MrTrigger *trigger = ((const MrRoot *) root)->trigger;
+
+    if (trigger->probed.pending)
+      mr_work_add (work, trigger->probed.cause);
+    if (awaits_probe (trigger))
+      mr_work_add (work, trigger->waiting.cause);
+  }
 }

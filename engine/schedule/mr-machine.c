@@ -23,7 +23,13 @@ mr_machine_new (const MrMachineOptions *options)
   machine->states = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
   machine->roots =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, (GDestroyNotify) mr_root_free);
+  machine->edited = g_array_new (FALSE, FALSE, sizeof (gint64));
+  mr_catalog_watch (options->catalog, machine->edited);
   machine->triggers = g_hash_table_new (g_int64_hash, g_int64_equal);
+  machine->outdated = g_hash_table_new (NULL, NULL);
+  machine->watchful = g_hash_table_new (NULL, NULL);
+  machine->stimulated = g_hash_table_new (NULL, NULL);
+  machine->by_basis = mr_multimap_new ();
   machine->runs =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, (GDestroyNotify) mr_run_unref, NULL);
   machine->attempts =
@@ -66,7 +72,13 @@ mr_machine_free (MrMachine *machine)
   g_queue_clear_full (&machine->held_requests, (GDestroyNotify) mr_request_free);
   g_hash_table_unref (machine->attempts);
   g_hash_table_unref (machine->runs);
+  mr_multimap_free (machine->by_basis);
+  g_hash_table_unref (machine->stimulated);
+  g_hash_table_unref (machine->watchful);
+  g_hash_table_unref (machine->outdated);
   g_hash_table_unref (machine->triggers);
+  mr_catalog_watch (machine->options.catalog, NULL);
+  g_array_unref (machine->edited);
   g_hash_table_unref (machine->roots);
   g_hash_table_unref (machine->states);
   mr_task_index_free (machine->index);
@@ -228,7 +240,9 @@ mr_machine_is_resumed (const MrMachine *machine, const MrObject *task)
 void
 mr_machine_catalog_changed (MrMachine *machine)
 {
+  mr_machine_outdate_triggers (machine);
   mr_machine_arm_edited (machine);
+  g_array_set_size (machine->edited, 0);
   mr_machine_cancel_dropped_retries (machine);
 }
 
@@ -319,9 +333,7 @@ mr_machine_get_work (const MrMachine *machine)
       mr_work_add (&work, ((const MrRequest *) link->data)->cause);
   }
 
-  g_hash_table_iter_init (&iter, machine->triggers);
-  while (g_hash_table_iter_next (&iter, &item, NULL))
-    mr_trigger_add_work (((const MrRoot *) item)->trigger, &work);
+  mr_machine_add_triggers_work (machine, &work);
   return work;
 }
 

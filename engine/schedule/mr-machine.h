@@ -12,8 +12,8 @@
 typedef struct MrMachine MrMachine;
 
 typedef struct {
-  const MrCatalog *catalog; /* the driver keeps it current */
-  gint64 first_id;          /* above that of every earlier run and attempt */
+  MrCatalog *catalog; /* the driver keeps its outline current, and the machine watches it */
+  gint64 first_id;    /* above that of every earlier run and attempt */
   gint64 opening;
   gboolean plays_schedules;
   gboolean trusted;

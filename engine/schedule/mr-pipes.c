@@ -1,9 +1,12 @@
 #include "schedule/mr-pipes.h"
 
 #include <errno.h>
+#include <linux/magic.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <sys/inotify.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include "statement/mr-load-statements.h"
 
@@ -20,6 +23,7 @@ struct MrPipes {
   MrSessionPool *pool;
   MrStages *stages;
   MrClock *clock;
+  const _Atomic gint64 *outline_version;
   GCancellable *stopping;
   _Atomic guint64 n_loads;
   _Atomic gboolean is_due;
@@ -34,8 +38,11 @@ struct MrPipes {
   int bell;
   int watcher; /* -1 until there is a folder to watch */
   int watch_failure;
-  GHashTable *watched;  /* from a watch to a GPtrArray of the names of its folder */
-  GHashTable *arrivals; /* the set of paths to look at next; NULL to read all the folders */
+  gboolean may_miss_events; /* in a folder of the pipe that is being run */
+  gint64 seen_version;      /* of the catalog at the last look, or -1 */
+  GHashTable *watched;      /* from a watch to a GPtrArray of the names of its folder */
+  GHashTable *arrivals;     /* the set of paths to look at next; NULL to read all the folders */
+  GHashTable *followed;     /* see Round */
 
   GMutex mutex;
   GCond answered;
@@ -47,8 +54,13 @@ struct MrPipes {
 typedef struct {
   MrPipes *pipes;
   MrSession *session;
-  gint64 asked_at;      /* a file that is written after this is not waited for */
-  GHashTable *only;     /* as in MrFolder */
+  gint64 asked_at; /* a file that is written after this is not waited for */
+  gboolean is_asked;
+  GHashTable *only; /* as in MrFolder */
+
+  /* From describe_source() of each pipe that has been read whole, and is kept up with by arrivals,
+   * to whether it may miss events. */
+  GHashTable *followed;
   GTimeSpan next_look;  /* 0 if only a change calls for one */
   gboolean awaits_file; /* that was there when it was asked */
   gboolean met_writer;
@@ -59,6 +71,22 @@ static void
 look_again (Round *round, GTimeSpan delay)
 {
   round->next_look = round->next_look == 0 ? delay : MIN (round->next_look, delay);
+}
+
+/* On a network or FUSE file system, files can come without the kernel's knowledge. */
+static gboolean
+reports_every_change (const char *folder)
+{
+  static const guint32 local[] = { EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                   F2FS_SUPER_MAGIC, TMPFS_MAGIC,     OVERLAYFS_SUPER_MAGIC };
+  struct statfs status;
+
+  if (statfs (folder, &status) != 0)
+    return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (local); i++)
+    if ((guint32) status.f_type == local[i])
+      return TRUE;
+  return FALSE;
 }
 
 static void
@@ -74,6 +102,8 @@ watch (const char *folder, gpointer data)
     pipes->watch_failure = errno;
   if (number < 0 || !g_str_has_suffix (folder, "/"))
     return;
+
+  pipes->may_miss_events |= !reports_every_change (folder);
 
   GPtrArray *names = g_hash_table_lookup (pipes->watched, GINT_TO_POINTER (number));
   if (names == NULL) {
@@ -183,21 +213,49 @@ commit_files (Round *round, const MrObject *object, const MrList *files, GError 
   return TRUE;
 }
 
+/* All that decides which files the pipe wants, besides the files themselves. REFRESH saves the pipe
+ * again, and a folder further up may be renamed or mounted over without an event. */
+static const char *
+describe_source (const MrPipe *pipe, MrArena *arena)
+{
+  struct stat root = { 0 };
+
+  (void) stat (pipe->folder->root, &root);
+  return mr_arena_printf (arena, "%" G_GINT64_FORMAT " %ju %ju\n%s\n%s\n%s", pipe->object->version,
+                          (uintmax_t) root.st_dev, (uintmax_t) root.st_ino, pipe->folder->root,
+                          pipe->location->listed, pipe->location->prefix);
+}
+
+/* Has the listing look at the arrivals alone, where that is enough. Returns the pipe's source. */
+static const char *
+follow_folder (Round *round, const MrPipe *pipe, MrArena *arena)
+{
+  MrPipes *pipes = round->pipes;
+  const char *source = describe_source (pipe, arena);
+  gpointer may_miss_events = NULL;
+
+  watch_nearest (pipes, pipe->folder->root);
+  pipe->folder->visit = watch;
+  pipe->folder->user_data = pipes;
+  if (round->only != NULL &&
+      g_hash_table_lookup_extended (round->followed, source, NULL, &may_miss_events) &&
+      !(may_miss_events && round->is_asked))
+    pipe->folder->only = round->only;
+  pipes->may_miss_events = may_miss_events != NULL;
+  return source;
+}
+
 static gboolean
 find_files (Round *round, const MrObject *object, MrArena *arena, MrPipe *pipe, MrList *files,
-            GError **error)
+            const char **source, GError **error)
 {
   MrPipes *pipes = round->pipes;
   MrExecution execution;
 
   gboolean succeeded = begin (round, &execution, arena, error) &&
                        mr_pipe_open (pipe, object, execution.catalog, pipes->stages, arena, error);
-  if (succeeded && !mr_clock_is_simulated (pipes->clock)) {
-    watch_nearest (pipes, pipe->folder->root);
-    pipe->folder->visit = watch;
-    pipe->folder->user_data = pipes;
-    pipe->folder->only = round->only;
-  }
+  if (succeeded && !mr_clock_is_simulated (pipes->clock))
+    *source = follow_folder (round, pipe, arena);
   succeeded = succeeded &&
               mr_pipe_list_pending (pipe, execution.connection, execution.env.now, files, error);
   return mr_execution_finish (&execution, succeeded, error);
@@ -212,20 +270,21 @@ run_pipe (Round *round, const MrObject *object, GError **error)
   MrList files = { 0 }, batch = { 0 };
   gint64 size = 0;
   MrPipe pipe = { 0 };
+  const char *source = NULL;
 
   mr_session_act_as (round->session, mr_identity_of_owner (object));
-  if (!find_files (round, object, arena, &pipe, &files, error))
+  if (!find_files (round, object, arena, &pipe, &files, &source, error))
     return FALSE;
 
   mr_session_use (round->session, pipe.lookup.where.database, pipe.lookup.where.schema);
   for (guint i = 0; i < files.len; i++) {
     MrStagedFile *file = files.items[i];
 
+    /* It stays among the arrivals until the pipe is seen not to want it. */
+    note_arrival (round->pipes, pipe.folder->root, "/", file->path);
     if (is_finished (round, &pipe, file, unreadable == NULL ? &unreadable : NULL)) {
       mr_list_add (arena, &batch, file);
       size += file->size;
-    } else {
-      note_arrival (round->pipes, pipe.folder->root, "/", file->path);
     }
     if (batch.len == 0 ||
         (i + 1 < files.len && batch.len < MAX_FILES_PER_COMMIT && size < MAX_BYTES_PER_COMMIT))
@@ -237,9 +296,14 @@ run_pipe (Round *round, const MrObject *object, GError **error)
 
   if (unreadable != NULL)
     return mr_fail (error, MR_ERROR_ACCESS, "%s", unreadable->message);
-  return round->pipes->watch_failure == 0 ||
-         mr_fail (error, MR_ERROR_STORE, _ ("Could not watch %s: %s."), pipe.folder->root,
-                  g_strerror (round->pipes->watch_failure));
+  if (round->pipes->watch_failure != 0)
+    return mr_fail (error, MR_ERROR_STORE, _ ("Could not watch %s: %s."), pipe.folder->root,
+                    g_strerror (round->pipes->watch_failure));
+
+  if (source != NULL)
+    g_hash_table_insert (round->pipes->followed, g_strdup (source),
+                         GINT_TO_POINTER (round->pipes->may_miss_events));
+  return TRUE;
 }
 
 static GPtrArray *
@@ -249,6 +313,7 @@ list_running_pipes (Round *round)
   GPtrArray *running = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_object_unref);
 
   round->has_failed = !mr_catalog_refresh (catalog, NULL);
+  round->pipes->seen_version = round->has_failed ? -1 : mr_catalog_get_version (catalog);
 
   g_autoptr (GPtrArray) all = mr_catalog_list (catalog, MR_OBJECT_PIPE);
   for (guint i = 0; i < all->len; i++)
@@ -257,13 +322,23 @@ list_running_pipes (Round *round)
   return running;
 }
 
+static GHashTable *
+new_string_table (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+}
+
 static Round
-look (MrPipes *pipes, gint64 asked_at)
+look (MrPipes *pipes, gint64 asked_at, gboolean is_asked)
 {
   g_autoptr (GHashTable) only = g_steal_pointer (&pipes->arrivals);
-  Round round = { pipes, .asked_at = asked_at, .only = only };
+  g_autoptr (GHashTable) followed = g_steal_pointer (&pipes->followed);
+  Round round = { pipes, .asked_at = asked_at, .is_asked = is_asked, .only = only,
+                  .followed = followed };
 
-  if (!mr_stages_are_trusted (pipes->stages))
+  pipes->followed = new_string_table ();
+  if (!mr_stages_are_trusted (pipes->stages) ||
+      (!pipes->has_pipes && pipes->seen_version >= MAX (*pipes->outline_version, 0)))
     return round;
 
   g_autoptr (MrSession) session = round.session =
@@ -280,14 +355,13 @@ look (MrPipes *pipes, gint64 asked_at)
   if (only == NULL)
     g_hash_table_remove_all (pipes->watched);
   if (!mr_clock_is_simulated (pipes->clock) && !round.has_failed)
-    pipes->arrivals = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+    pipes->arrivals = new_string_table ();
   for (guint i = 0; i < running->len && !g_cancellable_is_cancelled (pipes->stopping); i++) {
     const MrObject *pipe = running->pdata[i];
     g_autoptr (GError) failure = NULL;
 
     pipes->watch_failure = 0;
-    if (!run_pipe (&round, pipe, &failure))
-      read_everything_next (pipes);
+    run_pipe (&round, pipe, &failure);
 
     gboolean is_locked = g_error_matches (failure, MR_ERROR, MR_ERROR_LOCK);
     mr_stages_set_pipe_fault (pipes->stages, pipe->id,
@@ -299,17 +373,14 @@ look (MrPipes *pipes, gint64 asked_at)
 
 /* TRUE if a folder has changed. */
 static gboolean
-sleep_until_woken (MrPipes *pipes, GTimeSpan longest)
+read_events (MrPipes *pipes)
 {
-  GPollFD fds[] = { { pipes->bell, G_IO_IN }, { pipes->watcher, G_IO_IN } };
   _Alignas(struct inotify_event) char events[4096];
+  gboolean saw_event = FALSE;
   gssize size;
-  eventfd_t count;
 
-  g_poll (fds, G_N_ELEMENTS (fds), longest > 0 ? (int) (longest / 1000 + 1) : -1);
-  if (eventfd_read (pipes->bell, &count) == 0)
-    read_everything_next (pipes);
-  while (fds[1].revents != 0 && (size = read (pipes->watcher, events, sizeof events)) > 0) {
+  while (pipes->watcher >= 0 && (size = read (pipes->watcher, events, sizeof events)) > 0) {
+    saw_event = TRUE;
     for (const char *at = events; at < events + size;) {
       const struct inotify_event *event = (gconstpointer) at;
 
@@ -317,7 +388,18 @@ sleep_until_woken (MrPipes *pipes, GTimeSpan longest)
       at += sizeof *event + event->len;
     }
   }
-  return fds[1].revents != 0;
+  return saw_event;
+}
+
+/* TRUE if it was the bell alone that woke it. */
+static gboolean
+sleep_until_woken (MrPipes *pipes, GTimeSpan longest)
+{
+  GPollFD fds[] = { { pipes->bell, G_IO_IN }, { pipes->watcher, G_IO_IN } };
+  eventfd_t count;
+
+  g_poll (fds, G_N_ELEMENTS (fds), longest > 0 ? (int) (longest / 1000 + 1) : -1);
+  return eventfd_read (pipes->bell, &count) == 0 && fds[1].revents == 0;
 }
 
 /* SQLite reads its whole schema again after each new table, so a script that makes thousands would
@@ -327,8 +409,7 @@ rest_between_definitions (MrPipes *pipes, GTimeSpan cost_of_look)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pipes->mutex);
 
-  if (!pipes->has_pipes && pipes->n_asked == pipes->n_answered &&
-      !g_cancellable_is_cancelled (pipes->stopping))
+  if (pipes->n_asked == pipes->n_answered && !g_cancellable_is_cancelled (pipes->stopping))
     g_cond_wait_until (&pipes->answered, &pipes->mutex,
                        g_get_monotonic_time () + MIN (10 * cost_of_look, LONGEST_REST));
 }
@@ -337,21 +418,21 @@ static gpointer
 run_pipes (gpointer data)
 {
   MrPipes *pipes = data;
-  gboolean saw_event = FALSE;
   guint64 ticket = 0;
   gint64 asked_at = 0;
 
   while (!g_cancellable_is_cancelled (pipes->stopping)) {
     g_mutex_lock (&pipes->mutex);
-    if (ticket != pipes->n_asked) {
+    gboolean is_asked = ticket != pipes->n_asked;
+    if (is_asked)
       asked_at = g_get_real_time ();
-      read_everything_next (pipes);
-    }
     ticket = pipes->n_asked;
     g_mutex_unlock (&pipes->mutex);
 
+    /* After the ticket, so that they tell of every file that was there when it was taken. */
+    gboolean saw_event = read_events (pipes);
     gint64 start = g_get_monotonic_time ();
-    Round round = look (pipes, asked_at);
+    Round round = look (pipes, asked_at, is_asked);
     GTimeSpan cost = g_get_monotonic_time () - start;
 
     /* The kernel tells of a close just before it counts the writer as gone. */
@@ -364,8 +445,8 @@ run_pipes (gpointer data)
     pipes->n_answered = round.awaits_file ? pipes->n_answered : ticket;
     g_cond_broadcast (&pipes->answered);
     g_mutex_unlock (&pipes->mutex);
-    saw_event = sleep_until_woken (pipes, round.next_look);
-    rest_between_definitions (pipes, cost);
+    if (sleep_until_woken (pipes, round.next_look))
+      rest_between_definitions (pipes, cost);
   }
   return NULL;
 }
@@ -378,13 +459,17 @@ wake (MrPipes *pipes)
 }
 
 MrPipes *
-mr_pipes_new (MrSessionPool *pool, MrStages *stages, MrClock *clock)
+mr_pipes_new (MrSessionPool *pool, MrStages *stages, MrClock *clock,
+              const _Atomic gint64 *outline_version)
 {
   MrPipes *pipes = g_new0 (MrPipes, 1);
 
   pipes->pool = pool;
   pipes->stages = stages;
   pipes->clock = clock;
+  pipes->outline_version = outline_version;
+  pipes->seen_version = -1;
+  pipes->followed = new_string_table ();
   pipes->stopping = g_cancellable_new ();
   pipes->is_due = TRUE;
   pipes->bell = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -424,6 +509,7 @@ mr_pipes_free (MrPipes *pipes)
   close (pipes->bell);
   g_hash_table_unref (pipes->watched);
   g_clear_pointer (&pipes->arrivals, g_hash_table_unref);
+  g_hash_table_unref (pipes->followed);
   g_object_unref (pipes->stopping);
   g_cond_clear (&pipes->answered);
   g_mutex_clear (&pipes->mutex);
@@ -451,7 +537,7 @@ mr_pipes_play (MrPipes *pipes)
     return FALSE;
 
   pipes->n_writes = n_writes;
-  if (look (pipes, 0).has_failed)
+  if (look (pipes, 0, FALSE).has_failed)
     pipes->is_due = TRUE;
   return pipes->n_loads != n_loads;
 }

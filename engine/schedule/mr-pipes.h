@@ -11,7 +11,9 @@
 
 typedef struct MrPipes MrPipes;
 
-MrPipes *mr_pipes_new (MrSessionPool *pool, MrStages *stages, MrClock *clock);
+/* @outline_version is that of MrBoard. */
+MrPipes *mr_pipes_new (MrSessionPool *pool, MrStages *stages, MrClock *clock,
+                       const _Atomic gint64 *outline_version);
 
 /* Cancels the load in progress, which the next opening repeats. */
 void mr_pipes_free (MrPipes *pipes);

@@ -219,7 +219,8 @@ mr_scheduler_start (MrScheduler *scheduler, MrSessionPool *pool, GError **error)
       (!take_over (scheduler, error) || !mr_holder_turn (scheduler, FALSE, error)))
     return FALSE;
 
-  scheduler->pipes = mr_pipes_new (pool, scheduler->options.stages, scheduler->options.clock);
+  scheduler->pipes = mr_pipes_new (pool, scheduler->options.stages, scheduler->options.clock,
+                                   &scheduler->board->outline_version);
   scheduler->thread = g_thread_new ("mr-engine", run_engine, scheduler);
   return TRUE;
 }

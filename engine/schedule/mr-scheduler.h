@@ -31,6 +31,7 @@ MrScheduler *mr_scheduler_new (const MrSchedulerOptions *options, GError **error
 /* For MrSessionPoolOptions. */
 MrOutbox *mr_scheduler_get_outbox (MrScheduler *scheduler);
 MrTaskService *mr_scheduler_get_service (MrScheduler *scheduler);
+void mr_scheduler_outline_changing (gint64 version, gpointer data);
 void mr_scheduler_committed (gboolean catalog_changed, const GArray *touched,
                              gpointer data); /* the scheduler */
 

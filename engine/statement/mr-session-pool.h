@@ -29,6 +29,9 @@ typedef struct {
   char *(*get_ddl) (MrEnv *env, const char *type, const char *name, gboolean qualifies,
                     GError **error);
   gboolean strict;
+  /* Called with the write lock held, before a commit that brings the catalog's outline to @version.
+   * It may still fail. */
+  void (*outline_changing) (gint64 version, gpointer user_data);
   /* Called on the session's thread after each commit, before the statement returns. @touched has
    * the gint64 ids of the tables written and the streams consumed. */
   void (*committed) (gboolean catalog_changed, const GArray *touched, gpointer user_data);

@@ -138,7 +138,7 @@ static gboolean
 unlink_table (MrExecution *execution, const MrObject *table, const MrColumnIds *columns,
               gboolean restricts, GError **error)
 {
-  g_autoptr (GPtrArray) others = mr_catalog_list (execution->catalog, MR_OBJECT_TABLE);
+  g_autoptr (GPtrArray) others = mr_catalog_list_dependents (execution->catalog, table->id);
 
   for (guint i = 0; i < others->len; i++) {
     const MrObject *other = others->pdata[i];

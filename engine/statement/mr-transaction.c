@@ -128,6 +128,12 @@ commit (MrSession *session, GError **error)
   MrAttemptCommits record = { session->options.attempt_id, session->transaction.n_statements,
                               reporter != NULL && reporter->is_at_end };
   gboolean wrote = mr_connection_is_writing (connection);
+  gint64 outline_version = mr_catalog_get_outline_version (session->backend->catalog);
+
+  if (wrote && outline_version > session->transaction.catalog_version &&
+      shared->outline_changing != NULL)
+    shared->outline_changing (outline_version, shared->user_data);
+
   gboolean succeeded =
       !wrote || (advance_streams (session, error) &&
                  mr_connection_commit (connection, record.attempt_id != 0 ? &record : NULL, error));

@@ -71,7 +71,7 @@ save (Fixture *fixture, const char *name, const char *text)
   g_assert_true (g_file_set_contents (in_project (fixture, name), text, -1, NULL));
 }
 
-/* Without SYSTEM$AWAIT_TASKS, which would make the pipe look. */
+/* Without SYSTEM$AWAIT_TASKS, which would wake the pipe. */
 static void
 await_sum (Fixture *fixture, const char *expected)
 {
@@ -130,6 +130,63 @@ test_single_arrivals (Fixture *fixture, gconstpointer unused)
         0);
     await_sum (fixture, arrivals[i][2]);
   }
+}
+
+static void
+move (Fixture *fixture, const char *from, const char *to)
+{
+  g_assert_cmpint (g_rename (in_project (fixture, from), in_project (fixture, to)), ==, 0);
+}
+
+/* Each time, the pipe comes to want a file of which no event tells it. */
+static void
+test_rereading (Fixture *fixture, gconstpointer unused)
+{
+  MrSession *session = fixture->session;
+
+  mr_assert_rows (session, "ALTER PIPE p SET PIPE_EXECUTION_PAUSED = TRUE;" SETTLED, "");
+  save (fixture, "stages/inbox/paused.csv", "1\n");
+  mr_assert_rows (session, SETTLED, "");
+  mr_assert_rows (session, "ALTER PIPE p SET PIPE_EXECUTION_PAUSED = FALSE;" SETTLED, "1");
+
+  mr_test_run (session, "ALTER TABLE t RENAME TO away");
+  save (fixture, "stages/inbox/homeless.csv", "2\n");
+  mr_assert_rows (session, SETTLED ";" SETTLED, "1");
+  mr_assert_rows (session, "ALTER TABLE away RENAME TO t;" SETTLED, "1, 2");
+
+  save (fixture, "old/bucket/a/earlier.csv", "3\n");
+  save (fixture, "old/bucket/b/moved.csv", "4\n");
+  save (fixture, "new/bucket/b/swapped.csv", "5\n");
+  save (fixture, "third/b/mapped.csv", "6\n");
+  mr_assert_rows (session,
+                  "CALL SYSTEM$MAP_URL('s3://bucket', 'old/bucket');"
+                  "CREATE STAGE cloud URL = 's3://bucket/a';"
+                  "CREATE PIPE q AUTO_INGEST = TRUE AS COPY INTO t FROM @cloud;" SETTLED,
+                  "1, 2");
+  mr_assert_rows (session, "ALTER PIPE q REFRESH;" SETTLED, "1, 2, 3");
+  mr_assert_rows (session, "ALTER STAGE cloud SET URL = 's3://bucket/b';" SETTLED, "1, 2, 3, 4");
+  move (fixture, "old", "older");
+  move (fixture, "new", "old");
+  mr_assert_rows (session, SETTLED, "1, 2, 3, 4, 5");
+  mr_assert_rows (session, "CALL SYSTEM$MAP_URL('s3://bucket', 'third');" SETTLED,
+                  "1, 2, 3, 4, 5, 6");
+}
+
+/* Pipes are not looked for again while there are none and only tables change. */
+static void
+test_first_pipe_of_another_opening (Fixture *fixture, gconstpointer unused)
+{
+  mr_test_run (fixture->session,
+               "DROP PIPE p; CREATE TABLE other (n INT); CALL SYSTEM$AWAIT_TASKS()");
+  {
+    g_autoptr (MrProject) other =
+        mr_test_open_project ((MrProjectOptions){ .folder = fixture->folder });
+    g_autoptr (MrSession) session = mr_test_new_session (other, "the other");
+
+    mr_test_run (session, "CREATE PIPE p AUTO_INGEST = TRUE AS COPY INTO t FROM @inbox");
+  }
+  save (fixture, "stages/inbox/a.csv", "1\n");
+  await_sum (fixture, "1");
 }
 
 static void
@@ -268,6 +325,9 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add ("/loading/dropped-files", Fixture, NULL, set_up, test_dropped_files, tear_down);
   g_test_add ("/loading/single-arrivals", Fixture, NULL, set_up, test_single_arrivals, tear_down);
+  g_test_add ("/loading/rereading", Fixture, NULL, set_up, test_rereading, tear_down);
+  g_test_add ("/loading/first-pipe-of-another-opening", Fixture, NULL, set_up,
+              test_first_pipe_of_another_opening, tear_down);
   g_test_add ("/loading/two-openings", Fixture, NULL, set_up, test_two_openings, tear_down);
   g_test_add ("/loading/links-and-trust", Fixture, NULL, set_up, test_links_and_trust, tear_down);
   g_test_add ("/loading/rehearsal", Fixture, NULL, set_up, test_rehearsal, tear_down);
