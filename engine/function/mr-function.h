@@ -67,9 +67,10 @@ typedef struct {
   gboolean over_window;
   MrType result;
   const MrSettings *settings;
-  MrArena *arena; /* lives as long as the compiled statement */
-  gpointer data;  /* the function's own, such as a parsed date part or a compiled pattern */
-  gpointer state; /* the same, but NULL again at the start of every execution */
+  MrArena *arena;        /* lives as long as the compiled statement */
+  gpointer data;         /* the function's own, such as a parsed date part or a compiled pattern */
+  gpointer state;        /* the same, but NULL again at the start of every execution */
+  const MrList *outputs; /* the plan's MrColumn for a table function, from when it is opened */
 } MrCall;
 
 /* Arguments that are evaluated only when asked for. */

@@ -74,6 +74,18 @@ typedef struct {
   guint position;
 } MrListing;
 
+/* Every attempt or run that has ended, read a row at a time. */
+typedef struct MrHistoryScan MrHistoryScan;
+struct MrHistoryScan {
+  MrListing listing;         /* without rows; the scan ends when its arena is freed */
+  const gboolean *is_wanted; /* for each column; the others' cells may be left as they are */
+
+  /* These are set by MrTaskService.scan(). */
+  gpointer query;
+  gboolean (*next) (MrHistoryScan *scan, MrArena *row_arena, MrValue *cells, gboolean *found,
+                    GError **error);
+};
+
 /* EXECUTE TASK's clauses. */
 typedef struct {
   gboolean only;
@@ -158,6 +170,11 @@ struct MrTaskService {
 
   gboolean (*list) (MrTaskService *self, MrListingKind kind, const MrHistoryFilter *filter,
                     MrListing *listing, GError **error);
+
+  /* The history as it is now, until @arena is freed, for any number of scans. @kind is
+   * MR_LIST_ATTEMPTS or MR_LIST_COMPLETE_GRAPHS. */
+  gpointer (*freeze_history) (MrTaskService *self, MrArena *arena, GError **error);
+  gboolean (*scan) (gpointer frozen, MrListingKind kind, MrHistoryScan *scan, GError **error);
 
   /* Stops the task's attempts, whether they execute, queue or await a retry. */
   gboolean (*cancel) (MrTaskService *self, gint64 task_id, gint64 *n_runs, GError **error);

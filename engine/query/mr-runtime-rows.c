@@ -159,6 +159,7 @@ open_function (Cursor *cursor, sqlite3_value *packed_arguments)
 
   for (guint i = 0; i < call->n_arguments; i++)
     mr_row_read (packed, call->n_arguments, i, &arguments[i]);
+  call->outputs = &cursor->rel->columns;
   return call->function->table->open (call, arguments, cursor->runtime->env, cursor->arena,
                                       &cursor->function_cursor, &cursor->runtime->error);
 }

@@ -3,6 +3,7 @@ engine_sources += files(
   'mr-archive-details.c',
   'mr-archive-runs.c',
   'mr-archive.c',
+  'mr-attempt-listing.c',
   'mr-beacon.c',
   'mr-clock-watch.c',
   'mr-graph.c',

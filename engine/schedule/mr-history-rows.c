@@ -1,4 +1,4 @@
-/* Attempts as rows, for TASK_HISTORY and the overview. */
+/* Attempts as rows, for the window, and the runs that have not begun. */
 
 #include "schedule/mr-history.h"
 
@@ -7,9 +7,7 @@
 #define SELECT_ROWS                                                                                \
   "SELECT a.id, a.task_id, r.group_id, d.name, a.number, a.state, a.will_retry, a.n_retries, "     \
   "r.origin, a.scheduled_time, a.start_time, a.end_time, d.body, a.error_code, a.error_message, "  \
-  "a.error_line, a.error_column, a.auto_suspended, a.database_name, a.schema_name, d.condition, "  \
-  "r.root_uuid, r.group_uuid, r.graph_version, r.first_time, r.next_time, r.config, "              \
-  "a.return_value FROM attempt a "                                                                 \
+  "a.error_line, a.error_column FROM attempt a "                                                   \
   "CROSS JOIN definition d ON d.version = a.task_version CROSS JOIN run r ON r.id = a.run_id "
 
 typedef struct {
@@ -52,17 +50,6 @@ read_row (MrQuery *query, MrArena *arena)
       .error_position = { (guint) sqlite3_column_int (query, 15), (guint) sqlite3_column_int (query, 16) },
     },
     .is_automatic_retry = is_retry,
-    .auto_suspended = sqlite3_column_int (query, 17),
-    .database = mr_history_read_text (query, 18, arena),
-    .schema = mr_history_read_text (query, 19, arena),
-    .condition = mr_history_read_text (query, 20, arena),
-    .root_uuid = mr_history_read_text (query, 21, arena),
-    .group_uuid = mr_history_read_text (query, 22, arena),
-    .graph_version = sqlite3_column_int64 (query, 23),
-    .first_time = sqlite3_column_int64 (query, 24),
-    .next_time = sqlite3_column_int64 (query, 25),
-    .config = mr_history_read_text (query, 26, arena),
-    .return_value = mr_history_read_text (query, 27, arena),
   };
   return row;
 }
@@ -76,26 +63,6 @@ add_row (MrQuery *query, gpointer data, GError **error)
   return TRUE;
 }
 
-gboolean
-mr_history_search (MrDatabase *history, const MrHistoryFilter *filter, MrArena *arena, MrList *rows,
-                   GError **error)
-{
-  MrQuery *query = mr_database_query (
-      history, error,
-      SELECT_ROWS
-      "WHERE a.scheduled_time BETWEEN ?1 AND ?2 "
-      "AND (?3 IS NULL OR d.name = ?3 COLLATE NOCASE) AND (?4 IS NULL OR a.database_name = ?4) "
-      "AND (?5 IS NULL OR a.schema_name = ?5) AND (?6 IS NULL OR r.root_uuid = ?6) "
-      "AND (?9 IS NULL OR r.group_uuid = ?9) "
-      "AND (?10 IS NULL OR +a.task_id IN (SELECT value FROM json_each(?10))) "
-      "AND (NOT ?7 OR a.error_code IS NOT NULL) ORDER BY a.scheduled_time DESC, a.id DESC LIMIT ?8",
-      "iissssiiss", filter->from, filter->to, filter->task_name, filter->database, filter->schema,
-      filter->root_uuid, (gint64) filter->error_only, (gint64) filter->limit, filter->group_uuid,
-      filter->visible_tasks);
-
-  return mr_history_visit (history, query, add_row, &(Collector){ arena, rows }, error);
-}
-
 static gboolean
 is_selected (const char *wanted, const char *value)
 {
@@ -103,19 +70,18 @@ is_selected (const char *wanted, const char *value)
 }
 
 gboolean
-mr_history_filter_matches (const MrHistoryFilter *filter, const MrHistoryRow *row)
+mr_history_filter_matches_coming (const MrHistoryFilter *filter, const MrHistoryRow *row)
 {
   return row->attempt.scheduled_time >= filter->from && row->attempt.scheduled_time <= filter->to &&
          (filter->task_name == NULL ||
           g_ascii_strcasecmp (filter->task_name, row->attempt.task_name) == 0) &&
          is_selected (filter->database, row->database) &&
          is_selected (filter->schema, row->schema) &&
-         is_selected (filter->root_uuid, row->root_uuid) &&
-         is_selected (filter->group_uuid, row->group_uuid) &&
+         is_selected (filter->root_uuid, row->root_uuid) && filter->group_uuid == NULL &&
          (filter->rights == NULL ||
           mr_rights_can_use (filter->rights, mr_catalog_get (mr_rights_get_catalog (filter->rights),
                                                              row->attempt.task_id))) &&
-         (!filter->error_only || row->attempt.error_code != NULL);
+         !filter->error_only;
 }
 
 gboolean

@@ -11,7 +11,7 @@
 /* docs/tasks.md describes these tables. */
 const MrDatabaseFormat mr_history_format = {
   .application_id = 0x4D524831, /* MRH1 */
-  .version = 2,
+  .version = 3,
   .schema = MR_OUTBOX_SCHEMA
   "CREATE TABLE task_state (task_id INTEGER PRIMARY KEY, generation, revision, resumed,"
   " auto_suspended, resumed_at, suspended_at, last_tick, not_before, failures,"
@@ -36,6 +36,7 @@ const MrDatabaseFormat mr_history_format = {
   "CREATE INDEX attempt_by_task ON attempt (task_id);"
   "CREATE INDEX attempt_by_run ON attempt (run_id);"
   "CREATE INDEX failure_by_time ON attempt (end_time) WHERE state = 3;"
+  "CREATE INDEX error_by_time ON attempt (scheduled_time) WHERE error_code NOT NULL;"
   "CREATE INDEX retry_by_group ON run (group_id) WHERE number > 1;"
   "CREATE INDEX attempt_by_time ON attempt (scheduled_time);"
   "CREATE TABLE callback (id INTEGER PRIMARY KEY, run_id, task_id, subject_id, source, state, "

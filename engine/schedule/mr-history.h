@@ -92,22 +92,19 @@ gboolean mr_history_list_failures (MrDatabase *history, gint64 opening, gint64 i
 typedef struct {
   MrAttemptInfo attempt; /* its id is 0 for a run that has not begun */
   gboolean is_automatic_retry;
-  gboolean auto_suspended;
+
+  /* The rest is set only for such a run. */
   const char *database;
   const char *schema;
   const char *condition;
   const char *root_uuid;
-  const char *group_uuid;
   const char *config;
-  const char *return_value;
   gint64 graph_version;
-  gint64 first_time; /* when the run, or the run that it retries, was scheduled */
+  gint64 first_time;
   gint64 next_time;
 } MrHistoryRow;
 
 /* These add MrHistoryRow to a list, all in @arena. */
-gboolean mr_history_search (MrDatabase *history, const MrHistoryFilter *filter, MrArena *arena,
-                            MrList *rows, GError **error);
 gboolean mr_history_find_attempt (MrDatabase *history, gint64 id, MrArena *arena, MrList *rows,
                                   GError **error);
 gboolean mr_history_list_newest (MrDatabase *history, guint limit, MrArena *arena, MrList *rows,
@@ -121,7 +118,7 @@ gboolean mr_history_get_latest (MrDatabase *history, gint64 task_id, MrArena *ar
 gboolean mr_history_list_coming (MrDatabase *history, const MrCatalog *catalog, gint64 now,
                                  gboolean with_ticks, MrArena *arena, MrList *rows, GError **error);
 
-gboolean mr_history_filter_matches (const MrHistoryFilter *filter, const MrHistoryRow *row);
+gboolean mr_history_filter_matches_coming (const MrHistoryFilter *filter, const MrHistoryRow *row);
 
 /* mr-history-reasons.c */
 

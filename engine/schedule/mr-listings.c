@@ -52,12 +52,17 @@ static const char *const queries[] = {
       "e.source") ", e.number, e.depth, coalesce(e.text, d.body), e.line, e.col, e.start_time, "
                   "e.end_time, e.n_rows, "
                   "e.error_code, e.error_message, r.group_uuid "
-                  "FROM statement e " OF_ATTEMPTS
-                  "ORDER BY e.attempt_id DESC, e.source DESC, e.number DESC LIMIT ?3",
+                  "FROM statement e " OF_ATTEMPTS,
   [MR_LIST_LOG] = PARAMETERS "SELECT d.name, a.number, " SOURCE (
       "e.source") ", e.id, e.time, json_array('TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL') "
                   "->> e.level, e.message, r.group_uuid "
-                  "FROM log e " OF_ATTEMPTS "ORDER BY e.id DESC LIMIT ?3",
+                  "FROM log e " OF_ATTEMPTS,
+};
+
+/* What follows the queries that are OF_ATTEMPTS. */
+static const char *const orders[G_N_ELEMENTS (queries)] = {
+  [MR_LIST_STATEMENTS] = "ORDER BY e.attempt_id DESC, e.source DESC, e.number DESC LIMIT ?3",
+  [MR_LIST_LOG] = "ORDER BY e.id DESC LIMIT ?3",
 };
 
 static void
@@ -81,14 +86,29 @@ read_cell (MrQuery *row, int column, MrTypeKind kind, MrArena *arena)
   return kind == MR_TYPE_NUMBER ? mr_value_number (number, 0) : mr_task_time_value (number);
 }
 
+static MrValue
+read_attempt_cell (MrQuery *row, int place, const MrListing *listing, guint column, MrArena *arena)
+{
+  return mr_attempt_columns[column].convert != NULL &&
+                 sqlite3_column_type (row, place) != SQLITE_NULL
+             ? mr_attempt_columns[column].convert (sqlite3_column_int64 (row, place), arena)
+             : read_cell (row, place, listing->columns[column].type.kind, arena);
+}
+
+static void
+read_cells (MrQuery *row, const MrListing *listing, MrArena *arena, MrValue *cells)
+{
+  for (guint i = 0; i < listing->n_columns; i++)
+    cells[i] = read_cell (row, (int) i, listing->columns[i].type.kind, arena);
+}
+
 static gboolean
 add_queried_row (MrQuery *row, gpointer data, GError **error)
 {
   MrListing *listing = data;
   MrValue *cells = mr_arena_new0 (listing->arena, MrValue, listing->n_columns);
 
-  for (guint i = 0; i < listing->n_columns; i++)
-    cells[i] = read_cell (row, (int) i, listing->columns[i].type.kind, listing->arena);
+  read_cells (row, listing, listing->arena, cells);
   mr_list_add (listing->arena, &listing->rows, cells);
   return TRUE;
 }
@@ -97,51 +117,61 @@ static gboolean
 run_query (MrReader *reader, MrListingKind kind, const MrHistoryFilter *filter, MrListing *listing,
            GError **error)
 {
-  MrQuery *query = mr_database_query (
-      reader->history, error, queries[kind], "ssiiis", filter->task_name, filter->group_uuid,
-      (gint64) filter->limit, filter->from, (gint64) filter->error_only, filter->visible_tasks);
+  const char *ids = NULL;
+
+  if (orders[kind] != NULL && !mr_attempts_narrow (reader->history, filter, &ids, error))
+    return FALSE;
+
+  g_autofree char *narrowing = ids != NULL ? g_strconcat ("AND e.attempt_id IN ", ids, NULL) : NULL;
+  g_autofree char *sql =
+      g_strconcat (queries[kind], narrowing != NULL ? narrowing : "", orders[kind], NULL);
+  MrQuery *query = mr_database_query (reader->history, error, sql, "ssiiis", filter->task_name,
+                                      filter->group_uuid, (gint64) filter->limit, filter->from,
+                                      (gint64) filter->error_only, filter->visible_tasks);
 
   return mr_history_visit (reader->history, query, add_queried_row, listing, error);
 }
 
+static gboolean
+add_stored_attempt (MrQuery *row, gpointer data, GError **error)
+{
+  MrListing *listing = data;
+  MrValue cells[MR_N_ATTEMPT_COLUMNS];
+
+  for (guint i = 0; i < MR_N_ATTEMPT_COLUMNS; i++)
+    cells[i] = read_attempt_cell (row, (int) i, listing, i, listing->arena);
+  add_cells (listing, cells, sizeof cells);
+  return TRUE;
+}
+
 static void
-add_attempt (MrListing *listing, const MrHistoryRow *row)
+add_coming_attempt (MrListing *listing, const MrHistoryRow *row)
 {
   const MrAttemptInfo *attempt = &row->attempt;
-  gboolean started = attempt->start_time != 0 && attempt->state != MR_ATTEMPT_SKIPPED;
-  const MrValue cells[] = {
-    mr_value_text (started ? mr_format_query_id (attempt->id, listing->arena) : NULL),
+  const MrValue cells[MR_N_ATTEMPT_COLUMNS] = {
+    MR_VALUE_NULL,
     mr_value_text (attempt->task_name),
     mr_value_text (row->database),
     mr_value_text (row->schema),
     mr_value_text (attempt->query_text),
     mr_value_text (row->condition),
-    mr_value_text (row->auto_suspended ? "FAILED_AND_AUTO_SUSPENDED"
-                                       : mr_attempt_state_to_string (attempt->state)),
-    attempt->error_code != NULL
-        ? mr_value_number (g_ascii_strtoll (attempt->error_code, NULL, 10), 0)
-        : MR_VALUE_NULL,
-    mr_value_text (attempt->error_message),
+    mr_value_text (mr_attempt_state_to_string (attempt->state)),
+    MR_VALUE_NULL,
+    MR_VALUE_NULL,
     mr_value_instant (attempt->scheduled_time),
-    mr_task_time_value (started ? attempt->start_time : 0),
+    MR_VALUE_NULL,
     mr_task_time_value (row->next_time),
-    mr_task_time_value (attempt->end_time),
+    MR_VALUE_NULL,
     mr_value_text (row->root_uuid),
     mr_value_number (row->graph_version, 0),
     mr_value_number (row->first_time / G_TIME_SPAN_MILLISECOND, 0),
-    mr_value_text (row->return_value),
+    MR_VALUE_NULL,
     mr_value_text (attempt->scheduled_from),
     mr_value_number (attempt->number, 0),
     mr_value_text (row->config),
-    MR_VALUE_NULL,
-    MR_VALUE_NULL,
-    MR_VALUE_NULL,
-    MR_VALUE_NULL,
-    mr_value_text (row->group_uuid),
-    MR_VALUE_NULL,
-    MR_VALUE_NULL,
   };
 
+  G_STATIC_ASSERT (MR_TYPE_NULL == 0);
   add_cells (listing, cells, sizeof cells);
 }
 
@@ -175,10 +205,10 @@ add_coming_graph (MrListing *listing, const MrHistoryRow *row)
 static int
 compare_latest_first (gconstpointer a, gconstpointer b, gpointer unused)
 {
-  gint64 one = (*(const MrHistoryRow *const *) a)->attempt.scheduled_time;
-  gint64 other = (*(const MrHistoryRow *const *) b)->attempt.scheduled_time;
+  const MrValue *one = *(const MrValue *const *) a + MR_SCHEDULED_TIME_COLUMN;
+  const MrValue *other = *(const MrValue *const *) b + MR_SCHEDULED_TIME_COLUMN;
 
-  return MR_COMPARE (other, one);
+  return MR_COMPARE (other->timestamp, one->timestamp);
 }
 
 static gboolean
@@ -191,7 +221,7 @@ list_coming (MrReader *reader, const MrHistoryFilter *filter, gint64 now, MrAren
     return FALSE;
 
   mr_foreach (MrHistoryRow, row, &coming)
-    if (mr_history_filter_matches (filter, row) &&
+    if (mr_history_filter_matches_coming (filter, row) &&
         row->attempt.scheduled_time <= now + COMING_WINDOW)
       mr_list_add (arena, rows, row);
   return TRUE;
@@ -201,17 +231,20 @@ static gboolean
 list_attempts (MrReader *reader, const MrHistoryFilter *filter, gint64 now, MrListing *listing,
                GError **error)
 {
-  MrList rows = { 0 };
+  MrList coming = { 0 };
+  MrList *rows = &listing->rows;
 
-  if (!list_coming (reader, filter, now, listing->arena, &rows, error) ||
-      !mr_history_search (reader->history, filter, listing->arena, &rows, error))
+  if (!list_coming (reader, filter, now, listing->arena, &coming, error))
+    return FALSE;
+  mr_foreach (MrHistoryRow, row, &coming)
+    add_coming_attempt (listing, row);
+  if (!mr_history_visit (reader->history, mr_attempts_search (reader->history, filter, error),
+                         add_stored_attempt, listing, error))
     return FALSE;
 
-  if (rows.len > 1)
-    g_qsort_with_data (rows.items, (int) rows.len, sizeof (gpointer), compare_latest_first, NULL);
-  rows.len = MIN (rows.len, filter->limit);
-  mr_foreach (MrHistoryRow, row, &rows)
-    add_attempt (listing, row);
+  if (rows->len > 1)
+    g_qsort_with_data (rows->items, (int) rows->len, sizeof (gpointer), compare_latest_first, NULL);
+  rows->len = MIN (rows->len, filter->limit);
   return TRUE;
 }
 
@@ -316,9 +349,9 @@ list_run_states (MrReader *reader, const MrHistoryFilter *filter, gint64 now, Mr
   return TRUE;
 }
 
-gboolean
-mr_scheduler_list (MrTaskService *service, MrListingKind kind, const MrHistoryFilter *filter,
-                   MrListing *listing, GError **error)
+static gboolean
+list (MrTaskService *service, MrListingKind kind, const MrHistoryFilter *filter, MrListing *listing,
+      GError **error)
 {
   MrScheduler *scheduler = (MrScheduler *) service;
   g_autoptr (MrLockedReader) reader = mr_scheduler_lock_reader (scheduler, error);
@@ -341,4 +374,86 @@ mr_scheduler_list (MrTaskService *service, MrListingKind kind, const MrHistoryFi
   default:
     return run_query (reader, kind, filter, listing, error);
   }
+}
+
+/* It has a connection of its own, since its statement may list the history or write to it between
+ * two rows. */
+static gpointer
+freeze_history (MrTaskService *service, MrArena *arena, GError **error)
+{
+  const MrScheduler *scheduler = (MrScheduler *) service;
+  g_autoptr (MrDatabase) history =
+      mr_history_open (scheduler->history_path, scheduler->options.durability, error);
+
+  if (history == NULL || !mr_database_run_script (history, "BEGIN; SELECT max(id) FROM run", error))
+    return NULL;
+  return mr_arena_adopt (arena, g_steal_pointer (&history), (GDestroyNotify) mr_database_close);
+}
+
+typedef struct {
+  MrDatabase *history;
+  MrQuery *query;
+} Rows;
+
+static void
+end_rows (gpointer rows)
+{
+  sqlite3_finalize (((Rows *) rows)->query);
+  g_free (rows);
+}
+
+static gboolean
+next_graph (MrHistoryScan *scan, MrArena *arena, MrValue *cells, gboolean *found, GError **error)
+{
+  const Rows *rows = scan->query;
+
+  if (!mr_database_step (rows->history, rows->query, found, error))
+    return FALSE;
+  if (*found)
+    read_cells (rows->query, &scan->listing, arena, cells);
+  return TRUE;
+}
+
+static gboolean
+next_attempt (MrHistoryScan *scan, MrArena *arena, MrValue *cells, gboolean *found, GError **error)
+{
+  const Rows *rows = scan->query;
+  int place = 0;
+
+  if (!mr_database_step (rows->history, rows->query, found, error))
+    return FALSE;
+  for (guint i = 0; *found && i < MR_N_ATTEMPT_COLUMNS; i++)
+    if (scan->is_wanted[i])
+      cells[i] = read_attempt_cell (rows->query, place++, &scan->listing, i, arena);
+  return TRUE;
+}
+
+static gboolean
+begin_scan (gpointer history, MrListingKind kind, MrHistoryScan *scan, GError **error)
+{
+  g_autofree char *of_attempts =
+      kind == MR_LIST_ATTEMPTS ? mr_attempts_write_scan (scan->is_wanted) : NULL;
+  Rows rows = { history, mr_database_compile (
+                             history, of_attempts != NULL ? of_attempts : queries[kind], error) };
+
+  if (rows.query == NULL)
+    return FALSE;
+
+  /* No limit, any time but none, and errors or not. */
+  if (of_attempts == NULL) {
+    sqlite3_bind_int (rows.query, 3, -1);
+    sqlite3_bind_int (rows.query, 4, 1);
+    sqlite3_bind_int (rows.query, 5, FALSE);
+  }
+  scan->query = mr_arena_adopt (scan->listing.arena, g_memdup2 (&rows, sizeof rows), end_rows);
+  scan->next = of_attempts != NULL ? next_attempt : next_graph;
+  return TRUE;
+}
+
+void
+mr_scheduler_init_listings (MrScheduler *scheduler)
+{
+  scheduler->service.list = list;
+  scheduler->service.freeze_history = freeze_history;
+  scheduler->service.scan = begin_scan;
 }

@@ -118,8 +118,29 @@ gboolean mr_scheduler_end_order (MrScheduler *scheduler, gboolean written, GErro
 void mr_scheduler_init_job_service (MrScheduler *scheduler);
 
 /* mr-listings.c */
-gboolean mr_scheduler_list (MrTaskService *service, MrListingKind kind,
-                            const MrHistoryFilter *filter, MrListing *listing, GError **error);
+void mr_scheduler_init_listings (MrScheduler *scheduler);
+
+/* mr-attempt-listing.c */
+#define MR_N_ATTEMPT_COLUMNS 27
+#define MR_SCHEDULED_TIME_COLUMN 9
+
+typedef struct {
+  const char *sql;
+  MrValue (*convert) (gint64 stored, MrArena *arena); /* NULL where the column's type says how */
+} MrStoredColumn;
+
+extern const MrStoredColumn mr_attempt_columns[MR_N_ATTEMPT_COLUMNS];
+
+/* Sets @ids to a subquery for a few attempts that include all of the filter's task and run group,
+ * which are its ?1 and ?2. It is NULL if there is none, or if that would not be few. */
+gboolean mr_attempts_narrow (MrDatabase *history, const MrHistoryFilter *filter, const char **ids,
+                             GError **error);
+
+/* Those columns for what @filter selects, latest first. */
+MrQuery *mr_attempts_search (MrDatabase *history, const MrHistoryFilter *filter, GError **error);
+
+/* A query for the wanted ones alone, of every attempt that has ended. */
+char *mr_attempts_write_scan (const gboolean *is_wanted);
 
 /* mr-task-versions.c */
 gboolean mr_list_task_versions (MrReader *reader, MrListing *listing, GError **error);

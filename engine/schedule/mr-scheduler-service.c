@@ -262,6 +262,6 @@ mr_scheduler_init_service (MrScheduler *scheduler)
   scheduler->service.execute = execute;
   scheduler->service.cancel = cancel;
   scheduler->service.await_run = await_run;
-  scheduler->service.list = mr_scheduler_list;
+  mr_scheduler_init_listings (scheduler);
   mr_scheduler_init_job_service (scheduler);
 }

@@ -75,25 +75,22 @@ mr_fact_sheet_new (MrArena *arena, const char *listing, const MrTableFunction *s
 }
 
 gboolean
-mr_fact_sheet_fill (const MrFactSheet *sheet, MrExecution *execution, MrArena *arena,
+mr_fact_sheet_fill (const MrFactSheet *sheet, guint column, MrExecution *execution, MrArena *arena,
                     const MrSubject *subject, MrValue *row, GError **error)
 {
-  for (guint i = 0; i < sheet->n_columns; i++) {
-    MrInquiry inquiry = { execution, arena, sheet->facts[i] };
+  MrInquiry inquiry = { execution, arena, sheet->facts[column] };
+  MrValue *cell = &row[column];
 
-    g_assert (inquiry.fact != NULL || sheet->cells[i] >= 0);
-    row[i] = inquiry.fact != NULL ? inquiry.fact->get (subject, &inquiry)
-                                  : subject->cells[sheet->cells[i]];
-    if (inquiry.error != NULL) {
-      g_propagate_error (error, inquiry.error);
-      return FALSE;
-    }
-    if (row[i].kind != sheet->columns[i].type.kind &&
-        !mr_value_cast (&row[i], sheet->columns[i].type, execution->env.settings, arena, &row[i],
-                        error))
-      return FALSE;
+  g_assert (inquiry.fact != NULL || sheet->cells[column] >= 0);
+  *cell = inquiry.fact != NULL ? inquiry.fact->get (subject, &inquiry)
+                               : subject->cells[sheet->cells[column]];
+  if (inquiry.error != NULL) {
+    g_propagate_error (error, inquiry.error);
+    return FALSE;
   }
-  return TRUE;
+  return cell->kind == sheet->columns[column].type.kind ||
+         mr_value_cast (cell, sheet->columns[column].type, execution->env.settings, arena, cell,
+                        error);
 }
 
 MrResult *
@@ -113,10 +110,13 @@ mr_execution_list_facts (MrExecution *execution, const char *listing, const MrLi
   g_autoptr (MrResult) result =
       mr_result_new (sheet->columns, sheet->n_columns, execution->env.settings);
 
-  mr_foreach (MrSubject, subject, subjects)
-    if (!mr_fact_sheet_fill (sheet, execution, execution->arena, subject, row, error) ||
-        !mr_result_add_row (result, row, error))
+  mr_foreach (MrSubject, subject, subjects) {
+    for (guint i = 0; i < sheet->n_columns; i++)
+      if (!mr_fact_sheet_fill (sheet, i, execution, execution->arena, subject, row, error))
+        return NULL;
+    if (!mr_result_add_row (result, row, error))
       return NULL;
+  }
   return g_steal_pointer (&result);
 }
 

@@ -76,8 +76,11 @@ typedef struct {
 /* The columns of @source (nullable) go before the facts of their names. */
 const MrFactSheet *mr_fact_sheet_new (MrArena *arena, const char *listing,
                                       const MrTableFunction *source);
-gboolean mr_fact_sheet_fill (const MrFactSheet *sheet, MrExecution *execution, MrArena *arena,
-                             const MrSubject *subject, MrValue *row, GError **error);
+
+/* Sets the cell of @row in one @column. */
+gboolean mr_fact_sheet_fill (const MrFactSheet *sheet, guint column, MrExecution *execution,
+                             MrArena *arena, const MrSubject *subject, MrValue *row,
+                             GError **error);
 
 /* A row of @listing for each MrSubject. */
 MrResult *mr_execution_list_facts (MrExecution *execution, const char *listing,

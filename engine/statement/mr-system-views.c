@@ -3,6 +3,7 @@
 #include "base/mr-nearest.h"
 #include "function/mr-query-log.h"
 #include "function/mr-task-private.h"
+#include "query/mr-plan.h"
 #include "statement/mr-facts.h"
 
 #define OF(kind) (1U << MR_OBJECT_##kind)
@@ -22,6 +23,7 @@ typedef struct {
 struct View {
   const char *name;
   const char *listing;
+  /* NULL where the rows of its source are scanned instead, as there may be millions. */
   gboolean (*list) (const Use *use, MrExecution *execution, MrList *subjects, GError **error);
   guint kinds;
   void (*add) (MrExecution *execution, MrList *subjects, const MrObject *object);
@@ -34,6 +36,10 @@ typedef struct {
   MrExecution *execution;
   const MrList *subjects;
   guint next;
+  guint *used; /* the columns that the query reads */
+  guint n_used;
+  MrHistoryScan scan;
+  MrValue *cells; /* of the scan's row */
 } Cursor;
 
 static gboolean
@@ -101,26 +107,6 @@ new_listing (const Use *use, MrExecution *execution)
   const MrTableFunction *source = get_source (use->view);
 
   return (MrListing){ source->columns, source->n_columns, execution->arena };
-}
-
-static gboolean
-list_runs (const Use *use, MrExecution *execution, MrList *subjects, GError **error)
-{
-  MrListing listing = new_listing (use, execution);
-  MrHistoryFilter filter = { 0, G_MAXINT64, G_MAXINT32, .zone = execution->env.settings->zone };
-  guint completion = 0;
-
-  if (!execution->env.tasks->list (execution->env.tasks,
-                                   (MrListingKind) mr_function_find (use->view->source)->variant,
-                                   &filter, &listing, error))
-    return FALSE;
-
-  while (!g_str_equal (listing.columns[completion].name, "COMPLETED_TIME"))
-    completion++;
-  mr_foreach (MrValue, cells, &listing.rows)
-    if (!mr_value_is_null (&cells[completion]))
-      mr_subjects_add (execution, subjects, (MrSubject){ .cells = cells });
-  return TRUE;
 }
 
 static gboolean
@@ -263,7 +249,7 @@ static const View account_usage[] = {
     "FIRST_ERROR_CODE,FIRST_ERROR_MESSAGE,SCHEDULED_TIME,QUERY_START_TIME,NEXT_SCHEDULED_TIME,"
     "COMPLETED_TIME,ROOT_TASK_ID,GRAPH_VERSION,RUN_ID,ATTEMPT_NUMBER,CONFIG,GRAPH_RUN_GROUP_ID,"
     "BACKFILL_INFO",
-    list_runs, .source = "INFORMATION_SCHEMA.COMPLETE_TASK_GRAPHS" },
+    .source = "INFORMATION_SCHEMA.COMPLETE_TASK_GRAPHS" },
   { "QUERY_HISTORY",
     "QUERY_ID,QUERY_TEXT,DATABASE_NAME,SCHEMA_NAME,QUERY_TYPE,SESSION_ID,USER_NAME,ROLE_NAME,"
     "WAREHOUSE_NAME,WAREHOUSE_SIZE,WAREHOUSE_TYPE,CLUSTER_NUMBER,QUERY_TAG,EXECUTION_STATUS,"
@@ -277,7 +263,7 @@ static const View account_usage[] = {
     "ERROR_MESSAGE,GRAPH_VERSION,RUN_ID,ROOT_TASK_ID,SCHEDULED_FROM,ATTEMPT_NUMBER,#INSTANCE_ID=,"
     "CONFIG,QUERY_HASH,QUERY_HASH_VERSION,QUERY_PARAMETERIZED_HASH,"
     "QUERY_PARAMETERIZED_HASH_VERSION,GRAPH_RUN_GROUP_ID,BACKFILL_INFO,SPCS_JOB_ID,GRAPH_ID=",
-    list_runs, .source = "INFORMATION_SCHEMA.TASK_HISTORY" },
+    .source = "INFORMATION_SCHEMA.TASK_HISTORY" },
   { "TASK_VERSIONS",
     "ROOT_TASK_ID,GRAPH_VERSION,GRAPH_VERSION_CREATED_ON,NAME,ID,#DATABASE_ID=,DATABASE_NAME,"
     "#SCHEMA_ID=,SCHEMA_NAME,OWNER,COMMENT,WAREHOUSE_NAME,SCHEDULE,PREDECESSORS,STATE=,DEFINITION,"
@@ -295,20 +281,50 @@ resolve_view (MrCall *call, GError **error)
   return TRUE;
 }
 
+static gboolean
+begin_scan (Cursor *cursor, MrCall *call, MrArena *arena, GError **error)
+{
+  const Use *use = cursor->use;
+  MrTaskService *tasks = cursor->execution->env.tasks;
+  MrListing listing = new_listing (use, cursor->execution);
+  gboolean *is_wanted = mr_arena_new0 (arena, gboolean, listing.n_columns);
+
+  for (guint i = 0; i < cursor->n_used; i++)
+    if (use->sheet->cells[cursor->used[i]] >= 0)
+      is_wanted[use->sheet->cells[cursor->used[i]]] = TRUE;
+  listing.arena = arena;
+  cursor->scan = (MrHistoryScan){ listing, is_wanted };
+  cursor->cells = mr_arena_new0 (arena, MrValue, listing.n_columns);
+
+  if (call->state == NULL)
+    call->state = tasks->freeze_history (tasks, cursor->execution->arena, error);
+  return call->state != NULL &&
+         tasks->scan (call->state, (MrListingKind) mr_function_find (use->view->source)->variant,
+                      &cursor->scan, error);
+}
+
 /* A join may open it once for each row of its other side, so it is listed only the first time. */
 static gboolean
-open_view (MrCall *call, const MrValue *arguments, MrEnv *env, MrArena *arena, gpointer *cursor,
+open_view (MrCall *call, const MrValue *arguments, MrEnv *env, MrArena *arena, gpointer *result,
            GError **error)
 {
   const Use *use = (const Use *) call->function;
   MrExecution *execution = (MrExecution *) env;
+  Cursor *cursor = *result = mr_arena_new0 (arena, Cursor, 1);
+
+  *cursor = (Cursor){ use, execution, .used = mr_arena_new0 (arena, guint, call->outputs->len) };
+  for (guint i = 0; i < call->outputs->len; i++)
+    if (((const MrColumn *) call->outputs->items[i])->used)
+      cursor->used[cursor->n_used++] = i;
+  if (use->view->list == NULL)
+    return begin_scan (cursor, call, arena, error);
 
   if (call->state == NULL) {
     call->state = mr_arena_new0 (execution->arena, MrList, 1);
     if (!use->view->list (use, execution, call->state, error))
       return FALSE;
   }
-  *cursor = mr_arena_memdup (arena, &(Cursor){ use, execution, call->state }, sizeof (Cursor));
+  cursor->subjects = call->state;
   return TRUE;
 }
 
@@ -316,10 +332,21 @@ static gboolean
 next_row (gpointer data, MrArena *row_arena, MrValue *row, gboolean *found, GError **error)
 {
   Cursor *cursor = data;
+  const MrSubject scanned = { .cells = cursor->cells };
+  const MrSubject *subject = &scanned;
 
-  *found = cursor->next < cursor->subjects->len;
-  return !*found || mr_fact_sheet_fill (cursor->use->sheet, cursor->execution, row_arena,
-                                        cursor->subjects->items[cursor->next++], row, error);
+  if (cursor->subjects == NULL) {
+    if (!cursor->scan.next (&cursor->scan, row_arena, cursor->cells, found, error))
+      return FALSE;
+  } else if ((*found = cursor->next < cursor->subjects->len)) {
+    subject = cursor->subjects->items[cursor->next++];
+  }
+
+  for (guint i = 0; *found && i < cursor->n_used; i++)
+    if (!mr_fact_sheet_fill (cursor->use->sheet, cursor->used[i], cursor->execution, row_arena,
+                             subject, row, error))
+      return FALSE;
+  return TRUE;
 }
 
 static const View *

@@ -26,6 +26,7 @@ engine_tests = [
   'scripting',
   'serve',
   'sessions',
+  'shortcuts',
   'summaries',
   'sweeper',
   'targets',
