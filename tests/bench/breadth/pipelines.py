@@ -1,4 +1,4 @@
-"""Changes, streams, Time Travel, long scripts and large catalogs."""
+"""Changes, streams, Time Travel, long scripts and pipes."""
 
 from case import Case, Sides, fill, repeat, together
 
@@ -114,15 +114,8 @@ STREAMS = [
          expected=lambda size: [size // 5 * 2, size // 5], in_task=False),
 ]
 
-
-def catalog(name, pattern, check, setup="", fraction=50):
-    return Case(name, alone(lambda size: repeat(pattern, size)), setup, check, lambda size: [size],
-                fraction, in_task=False)
-
-
-def listed(command):
-    return f"{command} IN SCHEMA; SELECT COUNT(*) FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))"
-
+PIPE = """CREATE TABLE work (n INT); CREATE STAGE inbox;
+    CREATE PIPE p AUTO_INGEST = TRUE AS COPY INTO work FROM @inbox"""
 
 SCRIPTS = [
     Case("a script of single statements",
@@ -134,31 +127,16 @@ SCRIPTS = [
          lambda size: "WITH q0 AS (SELECT id FROM customers WHERE id < 100), "
          + ", ".join(f"q{i + 1} AS (SELECT id + 1 id FROM q{i})" for i in range(size))
          + f" SELECT SUM(id) FROM q{size}", fraction=200),
-    Case("creating tables", lambda size: repeat("CREATE TABLE t<i> (a INT, b TEXT)", size),
-         check="SELECT COUNT(*) FROM t0", fraction=50, in_task=False),
-    catalog("creating views", "CREATE VIEW v<i> AS SELECT id + <i> n FROM orders",
-            listed("SHOW VIEWS")),
-    catalog("creating scheduled tasks",
-            "CREATE TASK t<i> SCHEDULE = '60 MINUTES' AS SELECT <i>; ALTER TASK t<i> RESUME",
-            listed("SHOW TASKS")),
-    catalog("creating triggered tasks",
-            """CREATE STREAM s<i> ON TABLE work;
-               CREATE TASK t<i> WHEN SYSTEM$STREAM_HAS_DATA('s<i>') AS
-                 INSERT INTO sink SELECT n FROM s<i>; ALTER TASK t<i> RESUME""",
-            listed("SHOW TASKS"), "CREATE TABLE work (n INT); CREATE TABLE sink (n INT)"),
-    catalog("creating one graph", "CREATE TASK t<i> AFTER root AS SELECT <i>",
-            listed("SHOW TASKS LIKE 't%'"), "CREATE TASK root AS SELECT 1", fraction=100),
-    Case("listing columns",
-         Sides("SELECT COUNT(*) FROM information_schema.columns WHERE table_name RLIKE 'T[0-9]+'"),
-         lambda size: repeat("CREATE TABLE t<i> (a INT, b TEXT)", size),
-         expected=lambda size: [2 * size], fraction=50),
     Case("files arriving at a pipe",
          alone(lambda size: repeat("COPY INTO @inbox/f<i> FROM (SELECT <i>);"
                                    "SELECT SYSTEM$WAIT(2, 'MILLISECONDS')", size)),
-         """CREATE TABLE work (n INT); CREATE STAGE inbox;
-            CREATE PIPE p AUTO_INGEST = TRUE AS COPY INTO work FROM @inbox""",
-         "SELECT SYSTEM$AWAIT_TASKS(); SELECT COUNT(*) FROM work",
+         PIPE, "SELECT SYSTEM$AWAIT_TASKS(); SELECT COUNT(*) FROM work",
          lambda size: [size], fraction=100, in_task=False),
+    Case("files awaited one by one",
+         alone(lambda size: repeat("COPY INTO @inbox/f<i> FROM (SELECT <i>);"
+                                   "SELECT SYSTEM$AWAIT_TASKS(); CREATE VIEW v<i> AS SELECT 1",
+                                   size)),
+         PIPE, "SELECT COUNT(*) FROM work", lambda size: [size], fraction=100, in_task=False),
 ]
 
 CASES = CHANGES + STREAMS + SCRIPTS

@@ -15,6 +15,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import catalogs
 import history
 import pipelines
 import queries
@@ -174,7 +175,7 @@ def main():
     print(f"{'CPU milliseconds':40}" + "".join(f"{title:>9}" for title in titles))
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options.program, Path(folder), options.rounds)
-        for case in queries.CASES + pipelines.CASES + history.CASES:
+        for case in queries.CASES + pipelines.CASES + catalogs.CASES + history.CASES:
             if not re.search(options.only, case.name):
                 continue
             try:
