@@ -32,6 +32,7 @@ engine_sources += files(
   'mr-hoist.c',
   'mr-inputs.c',
   'mr-intrinsics.c',
+  'mr-key-totals.c',
   'mr-lateral.c',
   'mr-member-sets.c',
   'mr-memo.c',

@@ -4,6 +4,7 @@
 
 #include "function/mr-function-private.h"
 #include "query/mr-intrinsics.h"
+#include "query/mr-key-totals.h"
 #include "query/mr-lateral.h"
 #include "store/mr-spool.h"
 
@@ -146,6 +147,8 @@ bind_query (MrBinder *binder, const MrAstQuery *ast)
   Query query = { 0 };
   MrRelation relation = mr_bind_subquery (binder, ast, &query.outer_columns);
 
+  if (!mr_binder_failed (binder))
+    mr_rel_total_by_key (binder->plan, relation.rel);
   query.branch = (MrBranch){ relation.rel, mr_fields_get_columns (binder, &relation.fields) };
   query.fields = relation.fields;
   for (guint i = first_call; i < calls->len; i++)

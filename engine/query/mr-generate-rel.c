@@ -58,21 +58,35 @@ find_range (MrGenerator *generator, const MrHistory *history)
   return added.first_parameter;
 }
 
+static MrTableLayout
+get_used_layout (MrGenerator *generator, const MrRel *scan)
+{
+  const MrTableLayout *table = &scan->scan.layout;
+  guint *ids = mr_arena_new0 (generator->plan->arena, guint, table->n_columns);
+  MrTableLayout used = { table->id, ids };
+
+  for (guint i = 0; i < table->n_columns; i++)
+    if (((MrColumn *) scan->columns.items[i])->used)
+      ids[used.n_columns++] = table->column_ids[i];
+  return used;
+}
+
 /* A version stays inline, so that SQLite can look its rows up in the table's indexes. */
 static const char *
 generate_past (MrGenerator *generator, const MrRel *rel)
 {
   int first_parameter = find_range (generator, rel->scan.history);
+  MrTableLayout used = get_used_layout (generator, rel);
   g_autoptr (GString) query = g_string_new (NULL);
 
   if (rel->kind == MR_REL_TABLE) {
     mr_changes_append_version_query (
-        query, &rel->scan.layout,
+        query, &used,
         first_parameter + (rel->scan.part == MR_SCAN_AFTER ? MR_CHANGE_RANGE_PARAMETERS / 2 : 0));
     return mr_generator_format (generator, "(%s)", query->str);
   }
 
-  mr_changes_append_query (query, &rel->scan.layout, first_parameter);
+  mr_changes_append_query (query, &rel->scan.layout, &used, first_parameter);
   const char *changes = mr_generator_add_query (generator, query->str, FALSE, FALSE);
   return rel->scan.part == MR_SCAN_CHANGES
              ? changes

@@ -12,7 +12,8 @@ append_first_old_rows (GString *sql, const MrTableLayout *table, const char *con
 }
 
 void
-mr_changes_append_query (GString *sql, const MrTableLayout *table, int first_parameter)
+mr_changes_append_query (GString *sql, const MrTableLayout *table, const MrTableLayout *wanted,
+                         int first_parameter)
 {
   int from_row = first_parameter;
   int from_change = first_parameter + 1;
@@ -25,21 +26,21 @@ mr_changes_append_query (GString *sql, const MrTableLayout *table, int first_par
 
   /* New rows that nothing has touched since the end of the range, then those that something has. */
   g_string_append (sql, "SELECT ");
-  mr_table_append_columns (sql, table, "@, ");
+  mr_table_append_columns (sql, wanted, "@, ");
   g_string_append_printf (
       sql,
       "rid, 1 is_insert, 0 is_update FROM " MR_TABLE_NAME_FORMAT " NOT INDEXED WHERE %s"
       " AND rid NOT IN (SELECT rid FROM " MR_OLD_ROWS_NAME_FORMAT " WHERE %s) UNION ALL SELECT ",
       table->id, is_new, table->id, is_later);
-  mr_table_append_columns (sql, table, "@, ");
+  mr_table_append_columns (sql, wanted, "@, ");
   g_string_append (sql, "rid, 1, 0 FROM ");
-  append_first_old_rows (sql, table, is_later);
+  append_first_old_rows (sql, wanted, is_later);
   g_string_append_printf (sql, " WHERE %s UNION ALL SELECT ", is_new);
 
   /* Older rows that were deleted, or that ended up different: the old image, then any new one. The
    * comparison is a term of its own, so that it runs once for both. */
   mr_table_append_columns (
-      sql, table,
+      sql, wanted,
       "CASE WHEN NOT is_new THEN old.@ WHEN later.rid IS NULL THEN now.@ ELSE later.@ END, ");
   g_string_append (sql, "old.rid, is_new, coalesce(later.rid, now.rid) IS NOT NULL FROM ");
   append_first_old_rows (sql, table, is_inside);

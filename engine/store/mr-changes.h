@@ -11,9 +11,10 @@ typedef struct {
 
 #define MR_CHANGE_RANGE_PARAMETERS 4
 
-/* Appends a query for the net changes in a range. Its columns are those of @table, then rid,
- * is_insert and is_update. The range is bound from parameter @first_parameter on. */
-void mr_changes_append_query (GString *sql, const MrTableLayout *table, int first_parameter);
+/* Appends a query for the net changes of @table in a range. Its columns are the @wanted ones of the
+ * table, then rid, is_insert and is_update. The range is bound from @first_parameter on. */
+void mr_changes_append_query (GString *sql, const MrTableLayout *table, const MrTableLayout *wanted,
+                              int first_parameter);
 void mr_changes_bind_range (sqlite3_stmt *statement, int first_parameter,
                             const MrChangeRange *range);
 

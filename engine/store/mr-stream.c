@@ -144,7 +144,7 @@ mr_stream_count_pending (MrConnection *connection, const MrStream *stream,
   MrChangeRange range;
   MrVersion end;
 
-  mr_changes_append_query (sql, table, 1);
+  mr_changes_append_query (sql, table, &(MrTableLayout){ table->id }, 1);
   g_string_append_c (sql, ')');
   return mr_stream_get_pending (connection, stream, NULL, &range, &end, error) &&
          mr_database_read (mr_connection_get_database (connection), error, n_rows, 1, sql->str,

@@ -122,6 +122,26 @@ make_correlated (GString *planned, GString *plain, GRand *random)
   append_both (planned, plain, ") ORDER BY 1");
 }
 
+static void
+make_totals_of_key (GString *planned, GString *plain, GRand *random)
+{
+  static const char *const totals[] = { "COUNT(*)",        "MAX(b.d) || COUNT(b.n)", "AVG(b.n)",
+                                        "SUM(b.n + a.id)", "COUNT_IF(b.d > 0)",      "MIN(b.v)" };
+  static const char *const keys[] = { "b.n = a.n", "a.d = b.n AND b.id > 1", "EQUAL_NULL(a.v, b.v)",
+                                      "b.n = a.n AND b.n + 1 = a.id" };
+  const char *key = pick (random, keys);
+  gboolean is_lateral = g_rand_boolean (random);
+
+  append_both (planned, plain,
+               is_lateral ? "SELECT * FROM a, LATERAL (SELECT " : "SELECT id, (SELECT ");
+  append_both (planned, plain, pick (random, totals));
+  g_string_append_printf (planned, " t FROM b WHERE %s", key);
+  g_string_append_printf (plain, " t FROM b WHERE IFF(RANDOM() IS NOT NULL AND %s, TRUE, FALSE)",
+                          key);
+  append_both (planned, plain, g_rand_int_range (random, 0, 4) == 0 ? " HAVING COUNT(*) < 2" : "");
+  append_both (planned, plain, is_lateral ? ") ORDER BY 1" : ") FROM a ORDER BY 1");
+}
+
 /* A key, and a range that may be open. */
 static void
 make_keyed_range (GString *planned, GString *plain, GRand *random)
@@ -237,13 +257,13 @@ test_planning_keeps_rows (void)
 {
   static void (*const makers[]) (GString *, GString *, GRand *) = {
     make_join,       make_join,           make_correlated, make_keyed_range,
-    make_membership, make_filter_outside, make_order,
+    make_membership, make_filter_outside, make_order,      make_totals_of_key,
   };
   g_autoptr (MrProject) project = mr_test_open_project ((MrProjectOptions){ 0 });
   g_autoptr (MrSession) session = mr_test_new_session (project, "test");
   g_autoptr (GRand) random = g_rand_new_with_seed (SEED);
 
-  for (int round = 0; round < (g_test_thorough () ? 100000 : 2800); round++) {
+  for (int round = 0; round < (g_test_thorough () ? 100000 : 3200); round++) {
     g_autoptr (GString) planned = g_string_new (NULL);
     g_autoptr (GString) plain = g_string_new (NULL);
 
@@ -322,6 +342,23 @@ test_replica_equals_source (void)
   }
 }
 
+/* With this many rows the totals are hashed, kept, and then brought up to date. */
+static void
+test_kept_totals_of_keys (void)
+{
+  g_autoptr (MrProject) project = mr_test_open_project ((MrProjectOptions){ 0 });
+  g_autoptr (MrSession) session = mr_test_new_session (project, "test");
+  const char *query =
+      "SELECT LISTAGG(n, ' ') WITHIN GROUP (ORDER BY i) FROM (SELECT column1 i, "
+      "(SELECT COUNT(*) FROM t WHERE k = column1) n FROM VALUES (0), (1), (2), (3))";
+
+  mr_test_run (session, "CREATE TABLE t AS SELECT SEQ4() id, SEQ4() %% 3 k FROM "
+                        "TABLE(GENERATOR(ROWCOUNT => 3000))");
+  mr_assert_rows (session, query, "1000 1000 1000 0");
+  mr_test_run (session, "UPDATE t SET k = 3 WHERE id < 2");
+  mr_assert_rows (session, query, "999 999 1000 2");
+}
+
 /* Rows that lie close together share statements, so the changed ones have every density. Each
  * change is also made to a copy by rewriting it whole. */
 static void
@@ -368,6 +405,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/planning/keeps-rows", test_planning_keeps_rows);
+  g_test_add_func ("/planning/kept-totals-of-keys", test_kept_totals_of_keys);
   g_test_add_func ("/planning/changes-of-any-density", test_changes_of_any_density);
   g_test_add_func ("/streams/replica-equals-source", test_replica_equals_source);
   return g_test_run ();
