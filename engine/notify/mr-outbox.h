@@ -14,7 +14,7 @@
   " content);"                                                                                     \
   "CREATE INDEX message_by_time ON message (created);"                                             \
   "CREATE INDEX waiting_message ON message (destination, due) WHERE due IS NOT NULL;"              \
-  "CREATE TABLE delivery (message_id, attempt, processed, status, error,"                          \
+  "CREATE TABLE delivery (message_id INTEGER, attempt, processed, status, error,"                  \
   " PRIMARY KEY (message_id, attempt)) WITHOUT ROWID;"
 
 typedef struct {

@@ -6,6 +6,9 @@
 /* Gathering and sorting this many costs about as much as passing over the others of a million. */
 #define MOST_ATTEMPTS_GATHERED 20000
 
+/* One task's attempts lie on a page each, which costs as much as this many that lie together. */
+#define COST_OF_SCATTERING 10
+
 #define OF_GROUP "FROM attempt WHERE run_id IN (SELECT id FROM run WHERE group_uuid = ?2)"
 #define OF_TASK                                                                                    \
   "FROM attempt WHERE task_id IN (SELECT task_id FROM definition WHERE name = ?1 COLLATE NOCASE)"
@@ -101,14 +104,31 @@ mr_attempts_write_scan (const gboolean *is_wanted)
       FALSE);
 }
 
+/* Whether a task has run so often of late that going back in time is shorter than gathering. */
+static gboolean
+is_frequent (MrDatabase *history, const MrHistoryFilter *filter, gint64 *result, GError **error)
+{
+  return mr_database_read (
+      history, error, result, 1,
+      "SELECT NOT EXISTS (SELECT 1 FROM attempt WHERE scheduled_time >= a.scheduled_time LIMIT 1 "
+      "OFFSET (SELECT count(*) * ?3 " OF_TASK ")) FROM attempt a WHERE id = (SELECT id " OF_TASK
+      " ORDER BY id DESC LIMIT 1 OFFSET ?2)",
+      "sii", filter->task_name, (gint64) filter->limit, (gint64) COST_OF_SCATTERING);
+}
+
 MrQuery *
 mr_attempts_search (MrDatabase *history, const MrHistoryFilter *filter, GError **error)
 {
   g_autoptr (GString) sql = select_columns (NULL);
   const char *ids;
+  gint64 goes_by_time = FALSE;
 
-  if (!mr_attempts_narrow (history, filter, &ids, error))
+  if (!mr_attempts_narrow (history, filter, &ids, error) ||
+      (ids != NULL && filter->group_uuid == NULL &&
+       !is_frequent (history, filter, &goes_by_time, error)))
     return NULL;
+  if (goes_by_time)
+    ids = NULL;
 
   /* The condition on errors is that of an index, which SQLite uses only if it is spelled out. */
   g_string_append_printf (

@@ -8,7 +8,8 @@
   "task_id, generation, revision, resumed, auto_suspended, resumed_at, suspended_at, last_tick, "  \
   "not_before, failures, failures_revision"
 
-/* docs/tasks.md describes these tables. */
+/* docs/tasks.md describes these tables. An indexed id is declared INTEGER, or else SQLite would
+ * not use its index to compare it with another table's row id. */
 const MrDatabaseFormat mr_history_format = {
   .application_id = 0x4D524831, /* MRH1 */
   .version = 3,
@@ -22,16 +23,16 @@ const MrDatabaseFormat mr_history_format = {
   "CREATE TABLE definition (version INTEGER PRIMARY KEY, task_id, schema_id, name, body,"
   " condition, object);"
   "CREATE TABLE graph (root_uuid, version, members, PRIMARY KEY (root_uuid, version));"
-  "CREATE TABLE run (id INTEGER PRIMARY KEY, state, group_id, group_uuid, number, root_id,"
-  " root_uuid, graph_version, start_task_id, origin, opening, timer, first_time, next_time,"
-  " failure, roles, past_numbers, scheduled_time, end_time, only, request_id, n_auto_retries,"
-  " config, failed_attempt_id, root_version);"
+  "CREATE TABLE run (id INTEGER PRIMARY KEY, state, group_id INTEGER, group_uuid, number,"
+  " root_id INTEGER, root_uuid, graph_version, start_task_id, origin, opening, timer, first_time,"
+  " next_time, failure, roles, past_numbers, scheduled_time, end_time, only, request_id,"
+  " n_auto_retries, config, failed_attempt_id, root_version);"
   "CREATE INDEX run_by_end ON run (end_time) WHERE state IN (1, 2, 4);"
   "CREATE INDEX run_by_root ON run (root_id);"
   "CREATE INDEX active_run ON run (id) WHERE state = 0;"
-  "CREATE TABLE attempt (id INTEGER PRIMARY KEY, run_id, task_id, task_version, number,"
-  " n_retries, scheduled_time, state, will_retry, auto_suspended, database_name, schema_name,"
-  " start_time, end_time, error_code, error_message, error_line, error_column,"
+  "CREATE TABLE attempt (id INTEGER PRIMARY KEY, run_id INTEGER, task_id INTEGER, task_version,"
+  " number, n_retries, scheduled_time, state, will_retry, auto_suspended, database_name,"
+  " schema_name, start_time, end_time, error_code, error_message, error_line, error_column,"
   " warehouse_id, lock_holder, cancel_requested, return_value);"
   "CREATE INDEX attempt_by_task ON attempt (task_id);"
   "CREATE INDEX attempt_by_run ON attempt (run_id);"
@@ -39,19 +40,18 @@ const MrDatabaseFormat mr_history_format = {
   "CREATE INDEX error_by_time ON attempt (scheduled_time) WHERE error_code NOT NULL;"
   "CREATE INDEX retry_by_group ON run (group_id) WHERE number > 1;"
   "CREATE INDEX attempt_by_time ON attempt (scheduled_time);"
-  "CREATE TABLE callback (id INTEGER PRIMARY KEY, run_id, task_id, subject_id, source, state, "
-  "start_time, end_time, warehouse_id, cancel_requested);"
+  "CREATE TABLE callback (id INTEGER PRIMARY KEY, run_id INTEGER, task_id, subject_id, source, "
+  "state, start_time, end_time, warehouse_id, cancel_requested);"
   "CREATE INDEX callback_by_run ON callback (run_id);"
-  "CREATE TABLE statement (attempt_id, source, number, depth, text, line, col, start_time, "
-  "end_time, n_rows, error_code, error_message, routine, error_start, error_end, PRIMARY KEY "
-  "(attempt_id, source, number)) "
-  "WITHOUT ROWID;"
+  "CREATE TABLE statement (attempt_id INTEGER, source, number, depth, text, line, col, "
+  "start_time, end_time, n_rows, error_code, error_message, routine, error_start, error_end, "
+  "PRIMARY KEY (attempt_id, source, number)) WITHOUT ROWID;"
   "CREATE TABLE routine (hash PRIMARY KEY, day, text);"
-  "CREATE TABLE log (id INTEGER PRIMARY KEY, attempt_id, source, time, level, message);"
+  "CREATE TABLE log (id INTEGER PRIMARY KEY, attempt_id INTEGER, source, time, level, message);"
   "CREATE INDEX log_by_attempt ON log (attempt_id);"
-  "CREATE TABLE xcom (group_id, task_id, key, task_name, value, time, PRIMARY KEY (group_id, "
-  "task_id, key));"
-  "CREATE TABLE missed_tick (root_id, time, first_time, last_time, n_ticks, reason);"
+  "CREATE TABLE xcom (group_id INTEGER, task_id INTEGER, key, task_name, value, time, "
+  "PRIMARY KEY (group_id, task_id, key));"
+  "CREATE TABLE missed_tick (root_id INTEGER, time, first_time, last_time, n_ticks, reason);"
   "CREATE INDEX slept_tick_by_time ON missed_tick (time) WHERE reason = 0;"
   "CREATE INDEX missed_tick_by_root ON missed_tick (root_id)",
 };

@@ -79,8 +79,8 @@ mr_list_task_versions (MrReader *reader, MrListing *listing, GError **error)
       reader->history, error,
       "SELECT r.root_uuid, r.graph_version, min(r.first_time), a.database_name, a.schema_name "
       "FROM run r JOIN graph g ON g.root_uuid = r.root_uuid AND g.version = r.graph_version "
-      "JOIN attempt a ON a.run_id = r.id WHERE a.database_name NOT NULL AND a.schema_name NOT NULL "
-      "GROUP BY 1, 2",
+      "CROSS JOIN attempt a ON a.id = (SELECT id FROM attempt WHERE run_id = r.id AND "
+      "database_name NOT NULL AND schema_name NOT NULL ORDER BY id) GROUP BY 1, 2",
       "");
 
   return mr_history_visit (reader->history, query, add_version, &(Collector){ reader, listing },

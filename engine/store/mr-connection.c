@@ -12,11 +12,12 @@
 /* docs/architecture.md describes these tables. */
 const MrDatabaseFormat mr_data_format = {
   .application_id = 0x4D524431, /* MRD1 */
-  .version = 2,
+  .version = 3,
   .schema =
       "CREATE TABLE object (id INTEGER PRIMARY KEY, version, kind, parent_id, name, created_on, "
       "definition, remains, group_id, expires);"
       "CREATE INDEX object_by_group ON object (group_id) WHERE group_id NOT NULL;"
+      "CREATE INDEX dropped_by_name ON object (name, parent_id) WHERE group_id NOT NULL;"
       "CREATE INDEX object_by_version ON object (version);"
       "CREATE TABLE table_version (table_id, mark, row_mark, time, first_statement, "
       "last_statement, PRIMARY KEY (table_id, mark)) WITHOUT ROWID;"

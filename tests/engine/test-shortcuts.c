@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "mr-test-sql.h"
+#include "schedule/mr-history.h"
 #include "schedule/mr-id-set.h"
 
 #define N_TABLES 5
@@ -252,7 +253,12 @@ test_history_searches (void)
       ==, SQLITE_OK);
   sqlite3_close (history);
 
+  mr_test_run (session, "CREATE TASK often AS SELECT 4");
+  for (int i = 0; i < 8; i++)
+    mr_test_run (session, "EXECUTE TASK often AWAIT; EXECUTE TASK many AWAIT");
+
   assert_search (session, "TASK_NAME => 'a'", "UPPER (name) = 'A'");
+  assert_search (session, "TASK_NAME => 'often'", "name = 'OFTEN'");
   assert_search (session, "TASK_NAME => 'b'", "name = 'B'");
   assert_search (session, "TASK_NAME => 'many'", "name = 'MANY'");
   assert_search (session, "TASK_NAME => 'a', DATABASE_NAME => 'main', SCHEMA_NAME => 'other'",
@@ -270,6 +276,24 @@ test_history_searches (void)
   mr_assert_rows (session,
                   "SELECT task_name FROM TABLE (information_schema.task_statements (NULL, $run))",
                   "B");
+}
+
+/* SQLite would scan a table to join its untyped column to a row id. */
+static void
+test_history_joins_by_index (void)
+{
+  g_autofree char *path = g_build_filename (g_get_tmp_dir (), "history.db", NULL);
+  g_autoptr (MrDatabase) history = mr_history_open (path, MR_DURABLE, NULL);
+  gint64 counts[2];
+
+  g_assert_true (mr_database_read (
+      history, NULL, counts, G_N_ELEMENTS (counts),
+      "SELECT count(*), sum(c.type = 'INTEGER') FROM sqlite_schema t, pragma_index_list (t.name) i,"
+      " pragma_index_info (i.name) p, pragma_table_info (t.name) c"
+      " WHERE c.name = p.name AND c.name GLOB '*_id'",
+      ""));
+  g_assert_cmpint (counts[0], >, 0);
+  g_assert_cmpint (counts[1], ==, counts[0]);
 }
 
 /* A view computes only the columns that are read, and a join may scan it again and again. */
@@ -314,6 +338,7 @@ main (int argc, char **argv)
   g_test_add_func ("/shortcuts/holder-after-rollback", test_holder_after_rollback);
   g_test_add_func ("/shortcuts/lookups-follow-edits", test_lookups_follow_edits);
   g_test_add_func ("/shortcuts/history-searches", test_history_searches);
+  g_test_add_func ("/shortcuts/history-joins-by-index", test_history_joins_by_index);
   g_test_add_func ("/shortcuts/scanned-views", test_scanned_views);
   return g_test_run ();
 }

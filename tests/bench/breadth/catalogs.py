@@ -42,9 +42,9 @@ def once(name, work, among, count=1):
                 fraction=50, in_task=False)
 
 
-def on_tables(name, pattern):
+def on_tables(name, pattern, fraction=50):
     return Case(name, lambda size: repeat(pattern, size), lambda size: repeat(TABLE, size),
-                "SELECT COUNT(*) FROM customers", fraction=50, in_task=False)
+                "SELECT COUNT(*) FROM customers", fraction=fraction, in_task=False)
 
 
 TABLES = listed("SHOW TABLES LIKE 't%'")
@@ -62,7 +62,7 @@ CASES = [
     each("creating watched tables", WATCHED, TASKS),
     each("creating one graph", CHILD, TASKS, fraction=100),
     on_tables("dropping tables", "DROP TABLE t<i>"),
-    on_tables("adding a column to each table", "ALTER TABLE t<i> ADD COLUMN c INT"),
+    on_tables("adding a column to each table", "ALTER TABLE t<i> ADD COLUMN c INT", fraction=200),
     each("renaming tables", "ALTER TABLE t<i> RENAME TO u<i>", listed("SHOW TABLES LIKE 'u%'"),
          TABLE),
     each("replacing tables", TABLE.replace("CREATE", "CREATE OR REPLACE"), TABLES, TABLE),

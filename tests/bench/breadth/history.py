@@ -19,17 +19,18 @@ def count_runs(size):
 def copy_run(folder, size):
     earlier = {f"{name}_time": f"{name}_time - i * 1000000"
                for name in ("scheduled", "start", "end")}
+    earlier |= {name: f"{name} - i * 1000" for name in ("id", "group_id", "run_id")}
     changes = {
-        "run": {"id": "id + i", "group_id": "group_id + i", "group_uuid": "'copy ' || i"},
-        "attempt": {"id": "NULL", "run_id": "run_id + i"},
+        "run": {"group_uuid": "'copy ' || i"},
+        "attempt": {},
     }
     with closing(sqlite3.connect(folder / ".millrace/history.db")) as history, history:
         for table, changed in changes.items():
             names = history.execute("SELECT name FROM pragma_table_info(?)", [table]).fetchall()
             items = ", ".join((earlier | changed).get(name, name) for name, in names)
             history.execute(
-                f"""INSERT INTO {table} WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1
-                    FROM s WHERE i + 1 < {count_runs(size)})
+                f"""INSERT INTO {table} WITH RECURSIVE s(i) AS (SELECT {count_runs(size) - 1}
+                    UNION ALL SELECT i - 1 FROM s WHERE i > 1)
                     SELECT {items} FROM s CROSS JOIN {table}""")
 
 
@@ -51,6 +52,8 @@ CASES = [
     listing("statements of one task", function("task_statements('t7')"), lambda size: 1),
     listing("failures", function("task_history(ERROR_ONLY => TRUE)"), lambda size: 0),
     listing("graph runs", function("complete_task_graphs(RESULT_LIMIT => 100)"), lambda size: 100),
+    listing("every graph run", "snowflake.account_usage.complete_task_graphs", count_runs),
+    listing("versions", "snowflake.account_usage.task_versions", lambda size: TASKS),
     listing("every attempt", "snowflake.account_usage.task_history WHERE state = 'SUCCEEDED'",
             lambda size: count_runs(size) * TASKS),
 ]
