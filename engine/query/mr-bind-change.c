@@ -1,7 +1,8 @@
-#include "query/mr-bind-change.h"
-#include "base/mr-nearest.h"
+/* The rows that INSERT, COPY and the other changes write. */
 
-#define NO_AGGREGATES (MR_TRAIT_AGGREGATE | MR_TRAIT_WINDOW)
+#include "query/mr-bind-change-private.h"
+
+#include "base/mr-nearest.h"
 
 static MrChangePlan *
 new_change (MrBinder *binder, const MrObject *table, MrSpan span)
@@ -15,8 +16,8 @@ new_change (MrBinder *binder, const MrObject *table, MrSpan span)
   return change;
 }
 
-static MrChangePlan *
-find_target (MrBinder *binder, const MrAstName *name)
+MrChangePlan *
+mr_change_find_target (MrBinder *binder, const MrAstName *name)
 {
   const MrObject *table = mr_catalog_resolve (binder->catalog, MR_OBJECT_TABLE, name, binder->where,
                                               &binder->plan->error);
@@ -63,18 +64,17 @@ bind_default (MrBinder *binder, MrChangePlan *change, const MrTableColumn *colum
   return mr_expr_next_count (binder->plan, counter, change->span);
 }
 
-/* DEFAULT is a NULL for now. */
-static MrExpr *
-bind_cell (MrBinder *binder, const MrAstExpr *ast)
+MrExpr *
+mr_bind_cell (MrBinder *binder, const MrAstExpr *ast)
 {
-  return ast->kind == MR_AST_DEFAULT
-             ? mr_expr_null (binder->plan)
-             : mr_binder_forbid (binder, mr_bind_expr (binder, ast), NO_AGGREGATES, "VALUES, SET");
+  return ast->kind == MR_AST_DEFAULT ? mr_expr_null (binder->plan)
+                                     : mr_binder_forbid (binder, mr_bind_expr (binder, ast),
+                                                         MR_NO_AGGREGATES, "VALUES, SET");
 }
 
-/* What the column at @position gets from @cell, which is @ast bound; without one, its default. */
-static MrExpr *
-assign (MrBinder *binder, MrChangePlan *change, guint position, const MrAstExpr *ast, MrExpr *cell)
+MrExpr *
+mr_change_assign (MrBinder *binder, MrChangePlan *change, guint position, const MrAstExpr *ast,
+                  MrExpr *cell)
 {
   const MrTableColumn *column = mr_object_get_column (change->table, position);
 
@@ -84,10 +84,9 @@ assign (MrBinder *binder, MrChangePlan *change, guint position, const MrAstExpr 
       ast != NULL ? ast->span : change->span);
 }
 
-/* The position of the column called @name, which must not be among @taken yet. */
-static guint
-find_position (MrBinder *binder, const MrObject *table, const MrAstName *name, const guint *taken,
-               guint n_taken)
+guint
+mr_change_find_position (MrBinder *binder, const MrObject *table, const MrAstName *name,
+                         const guint *taken, guint n_taken)
 {
   const MrTableColumn *column = mr_object_find_column (table, mr_ast_name_last (name));
   guint position = 0;
@@ -109,17 +108,17 @@ find_position (MrBinder *binder, const MrObject *table, const MrAstName *name, c
   return position;
 }
 
-/* The positions of the columns that an insert lists, or of all. */
-static MrAction
-bind_column_list (MrBinder *binder, const MrObject *table, const MrList *names)
+MrAction
+mr_bind_column_list (MrBinder *binder, const MrObject *table, const MrList *names)
 {
   MrAction action = { MR_CHANGE_INSERT,
                       .n_positions = names->len > 0 ? names->len : table->columns->len };
 
   action.positions = mr_arena_new0 (binder->plan->arena, guint, action.n_positions);
   for (guint i = 0; i < action.n_positions; i++)
-    action.positions[i] =
-        names->len > 0 ? find_position (binder, table, names->items[i], action.positions, i) : i;
+    action.positions[i] = names->len > 0 ? mr_change_find_position (binder, table, names->items[i],
+                                                                    action.positions, i)
+                                         : i;
   return action;
 }
 
@@ -133,8 +132,8 @@ check_value_count (MrBinder *binder, const MrAction *action, guint count, MrSpan
   return !mr_binder_failed (binder);
 }
 
-static MrList *
-new_row (MrBinder *binder, const MrChangePlan *change)
+MrList *
+mr_change_new_row (MrBinder *binder, const MrChangePlan *change)
 {
   guint count = change->layout.n_columns;
   MrList row = { mr_arena_new0 (binder->plan->arena, gpointer, count), count, count };
@@ -147,32 +146,32 @@ fill_defaults (MrBinder *binder, MrChangePlan *change, MrList *row, MrList *defa
 {
   for (guint i = 0; i < row->len; i++) {
     if (row->items[i] == NULL && defaults->items[i] == NULL)
-      defaults->items[i] = assign (binder, change, i, NULL, NULL);
+      defaults->items[i] = mr_change_assign (binder, change, i, NULL, NULL);
     if (row->items[i] == NULL)
       row->items[i] = defaults->items[i];
   }
 }
 
-static MrList *
-bind_cells (MrBinder *binder, const MrAction *action, const MrList *values, MrSpan span)
+MrList *
+mr_bind_cells (MrBinder *binder, const MrAction *action, const MrList *values, MrSpan span)
 {
   MrList *cells = mr_arena_new0 (binder->plan->arena, MrList, 1);
 
   check_value_count (binder, action, values->len, span);
   mr_foreach (MrAstExpr, value, values)
-    mr_binder_add (binder, cells, bind_cell (binder, value));
+    mr_binder_add (binder, cells, mr_bind_cell (binder, value));
   return cells;
 }
 
-static MrList *
-assign_row (MrBinder *binder, MrChangePlan *change, const MrAction *action, const MrList *values,
-            const MrList *cells, MrList *defaults)
+MrList *
+mr_change_assign_row (MrBinder *binder, MrChangePlan *change, const MrAction *action,
+                      const MrList *values, const MrList *cells, MrList *defaults)
 {
-  MrList *row = new_row (binder, change);
+  MrList *row = mr_change_new_row (binder, change);
 
   for (guint i = 0; i < values->len && !mr_binder_failed (binder); i++)
     row->items[action->positions[i]] =
-        assign (binder, change, action->positions[i], values->items[i], cells->items[i]);
+        mr_change_assign (binder, change, action->positions[i], values->items[i], cells->items[i]);
   fill_defaults (binder, change, row, defaults);
   return row;
 }
@@ -183,17 +182,17 @@ bind_inserted_values (MrBinder *binder, MrChangePlan *change, const MrAction *ac
                       const MrAstQuery *query)
 {
   MrType *types = mr_arena_new0 (binder->plan->arena, MrType, change->layout.n_columns);
-  MrList *defaults = new_row (binder, change);
+  MrList *defaults = mr_change_new_row (binder, change);
   MrList rows = { 0 };
 
   mr_foreach (MrAstExpr, row, &query->rows)
-    mr_binder_add (binder, &rows, bind_cells (binder, action, &row->items, row->span));
+    mr_binder_add (binder, &rows, mr_bind_cells (binder, action, &row->items, row->span));
   mr_unify_rows (binder, &rows, action->n_positions);
 
   for (guint i = 0; i < rows.len; i++)
     rows.items[i] =
-        assign_row (binder, change, action, &((MrAstExpr *) query->rows.items[i])->items,
-                    rows.items[i], defaults);
+        mr_change_assign_row (binder, change, action, &((MrAstExpr *) query->rows.items[i])->items,
+                              rows.items[i], defaults);
   for (guint i = 0; i < change->layout.n_columns; i++)
     types[i] = mr_object_get_column (change->table, i)->type;
 
@@ -206,7 +205,7 @@ static MrList *
 assign_fields (MrBinder *binder, MrChangePlan *change, const MrAction *action, const MrList *fields,
                MrSpan span)
 {
-  MrList *row = new_row (binder, change);
+  MrList *row = mr_change_new_row (binder, change);
 
   if (mr_binder_failed (binder) || !check_value_count (binder, action, fields->len, span))
     return row;
@@ -221,7 +220,7 @@ assign_fields (MrBinder *binder, MrChangePlan *change, const MrAction *action, c
         mr_bind_assignment (binder, mr_object_get_column (change->table, action->positions[i]),
                             mr_expr_column (binder->plan, column, place), place);
   }
-  fill_defaults (binder, change, row, new_row (binder, change));
+  fill_defaults (binder, change, row, mr_change_new_row (binder, change));
   return row;
 }
 
@@ -241,7 +240,7 @@ bind_inserted_rows (MrBinder *binder, MrChangePlan *change, const MrAction *acti
 static MrChangePlan *
 find_inserted (MrBinder *binder, const MrAstName *name, gboolean overwrite)
 {
-  MrChangePlan *change = mr_binder_failed (binder) ? NULL : find_target (binder, name);
+  MrChangePlan *change = mr_binder_failed (binder) ? NULL : mr_change_find_target (binder, name);
 
   return change != NULL && mr_binder_require (binder, change->table, "INSERT", name->span) &&
                  (!overwrite || mr_binder_require (binder, change->table, "DELETE", name->span))
@@ -263,13 +262,13 @@ share_table (MrBinder *binder, MrChangePlan *whole, MrChangePlan *table)
 static MrList *
 bind_into_row (MrBinder *binder, MrChangePlan *table, const MrAstInto *into)
 {
-  MrAction action = bind_column_list (binder, table->table, &into->columns);
+  MrAction action = mr_bind_column_list (binder, table->table, &into->columns);
 
   if (into->values.len == 0)
     return assign_fields (binder, table, &action, &binder->scope->fields, into->span);
-  return assign_row (binder, table, &action, &into->values,
-                     bind_cells (binder, &action, &into->values, into->span),
-                     new_row (binder, table));
+  return mr_change_assign_row (binder, table, &action, &into->values,
+                               mr_bind_cells (binder, &action, &into->values, into->span),
+                               mr_change_new_row (binder, table));
 }
 
 /* Whether a row goes where @condition leads. *@matched says whether an earlier WHEN took it. */
@@ -284,7 +283,8 @@ bind_when (MrBinder *binder, const MrAstExpr *condition, gboolean first_only, Mr
       condition == NULL
           ? yes
           : mr_expr_apply (plan, "IFF", MR_NO_SPAN,
-                           mr_bind_condition (binder, condition, NO_AGGREGATES, "WHEN"), yes, no);
+                           mr_bind_condition (binder, condition, MR_NO_AGGREGATES, "WHEN"), yes,
+                           no);
 
   if (*matched != NULL && (first_only || condition == NULL))
     holds = mr_expr_apply (plan, "IFF", MR_NO_SPAN, *matched, no, holds);
@@ -350,7 +350,7 @@ mr_bind_insert (MrBinder *binder, const MrAstInsert *insert)
   if (change == NULL)
     return NULL;
 
-  MrAction action = bind_column_list (binder, change->table, &insert->columns);
+  MrAction action = mr_bind_column_list (binder, change->table, &insert->columns);
   if (query->kind == MR_AST_QUERY_VALUES && query->with.len == 0 && query->order_by.len == 0 &&
       query->limit == NULL && query->offset == NULL)
     bind_inserted_values (binder, change, &action, query);
@@ -363,20 +363,20 @@ MrChangePlan *
 mr_bind_copy (MrBinder *binder, const MrAstName *table, const MrList *columns, MrAction *listed,
               MrList *defaults)
 {
-  MrChangePlan *change = find_target (binder, table);
+  MrChangePlan *change = mr_change_find_target (binder, table);
 
   if (change == NULL || !mr_binder_require (binder, change->table, "INSERT", table->span))
     return NULL;
 
-  *listed = bind_column_list (binder, change->table, columns);
-  *defaults = *new_row (binder, change);
+  *listed = mr_bind_column_list (binder, change->table, columns);
+  *defaults = *mr_change_new_row (binder, change);
   for (guint i = 0; i < defaults->len; i++) {
     guint at = 0;
 
     while (at < listed->n_positions && listed->positions[at] != i)
       at++;
     if (at == listed->n_positions)
-      defaults->items[i] = assign (binder, change, i, NULL, NULL);
+      defaults->items[i] = mr_change_assign (binder, change, i, NULL, NULL);
   }
   return mr_binder_failed (binder) ? NULL : change;
 }
@@ -385,250 +385,8 @@ MrChangePlan *
 mr_bind_load (MrBinder *binder, const MrObject *table, MrRelation rows, MrSpan span)
 {
   MrChangePlan *change = new_change (binder, table, span);
-  MrAction action = bind_column_list (binder, table, &(MrList){ 0 });
+  MrAction action = mr_bind_column_list (binder, table, &(MrList){ 0 });
 
   bind_inserted_rows (binder, change, &action, rows, span);
-  return mr_binder_failed (binder) ? NULL : change;
-}
-
-/* Binds one clause in the present scope, and returns its value, or NULL, for each column. */
-static MrList *
-bind_action (MrBinder *binder, MrChangePlan *change, const MrAstChange *ast, const MrField *target)
-{
-  MrAction action = { ast->kind };
-  MrList *row = new_row (binder, change);
-
-  if (ast->kind == MR_CHANGE_INSERT) {
-    action = bind_column_list (binder, change->table, &ast->columns);
-    row = assign_row (binder, change, &action, &ast->values,
-                      bind_cells (binder, &action, &ast->values, ast->span),
-                      new_row (binder, change));
-  } else {
-    action.positions = mr_arena_new0 (binder->plan->arena, guint, ast->assignments.len);
-  }
-
-  mr_foreach (MrAstAssignment, assignment, &ast->assignments) {
-    const MrAstName *name = &assignment->column;
-    const char *qualifier =
-        name->n_parts > 1 ? name->parts[name->n_parts - 2] : change->table->name;
-    guint position =
-        find_position (binder, change->table, name, action.positions, action.n_positions);
-
-    if (!g_str_equal (qualifier, change->table->name) &&
-        !g_str_equal (qualifier, target->qualifiers[0]))
-      mr_binder_fail (binder, MR_ERROR_INVALID_IDENTIFIER, name->span,
-                      _ ("Invalid identifier '%s'. SET can name only columns of the target table."),
-                      mr_binder_quote (binder, name->span));
-    action.positions[action.n_positions++] = position;
-    row->items[position] =
-        assign (binder, change, position, assignment->value, bind_cell (binder, assignment->value));
-  }
-
-  action.span = ast->span;
-  mr_binder_add (binder, &change->actions,
-                 mr_arena_memdup (binder->plan->arena, &action, sizeof action));
-  return row;
-}
-
-/* The value of one column, by the action that a row has. NULL if no action sets it. */
-static MrExpr *
-choose_value (MrBinder *binder, MrChangePlan *change, MrExpr *action, const MrList *rows,
-              guint position)
-{
-  MrPlan *plan = binder->plan;
-  MrType type = mr_object_get_column (change->table, position)->type;
-  MrList arguments = mr_list_of (plan, action);
-  gboolean is_one_column = TRUE;
-
-  for (guint i = 0; i < rows->len; i++) {
-    MrExpr *value = ((MrList *) rows->items[i])->items[position];
-
-    if (value != NULL && action->kind == MR_EXPR_CONSTANT)
-      return value;
-    if (value != NULL) {
-      value = mr_expr_cast (plan, value, type, MR_CAST_ASSIGNMENT, value->span);
-      if (value == NULL)
-        return NULL;
-      mr_binder_add (binder, &arguments, mr_expr_integer (plan, i));
-      mr_binder_add (binder, &arguments, value);
-      is_one_column &= mr_expr_strip (value)->kind == MR_EXPR_COLUMN &&
-                       mr_expr_equal (value, arguments.items[2]);
-    }
-  }
-
-  /* An action ignores the columns that it does not set, and reading a column cannot fail. */
-  if (is_one_column)
-    return arguments.len > 2 ? arguments.items[2] : NULL;
-  mr_binder_add (binder, &arguments, mr_expr_null (plan));
-  return mr_expr_call (plan, mr_function_find ("CASE OF"), arguments, MR_NO_SPAN);
-}
-
-static void
-add_values (MrBinder *binder, MrChangePlan *change, MrExpr *action, const MrList *rows,
-            MrList *values)
-{
-  MrArena *arena = binder->plan->arena;
-  guint *outputs = mr_arena_new0 (arena, guint, change->layout.n_columns);
-
-  for (guint i = 0; i < change->layout.n_columns && !mr_binder_failed (binder); i++) {
-    MrExpr *value = choose_value (binder, change, action, rows, i);
-
-    outputs[i] = values->len;
-    if (value != NULL)
-      mr_list_add (arena, values, value);
-  }
-  if (mr_binder_failed (binder))
-    return;
-
-  mr_foreach (MrAction, each, &change->actions) {
-    each->outputs = mr_arena_new0 (arena, guint, each->n_positions);
-    for (guint i = 0; i < each->n_positions; i++)
-      each->outputs[i] = outputs[each->positions[i]];
-  }
-}
-
-static void
-check_reachable (MrBinder *binder, const MrList *clauses)
-{
-  gboolean covered[2] = { FALSE, FALSE };
-
-  mr_foreach (MrAstChange, clause, clauses) {
-    if (covered[clause->kind == MR_CHANGE_INSERT])
-      mr_binder_fail (
-          binder, MR_ERROR_COMPILATION, clause->span,
-          _ ("Unreachable merge case: an earlier WHEN of the same kind has no condition."));
-    covered[clause->kind == MR_CHANGE_INSERT] |= clause->condition == NULL;
-  }
-}
-
-typedef struct {
-  MrRelation target;
-  MrScope both;
-  MrScope source_only;
-  MrExpr *row_id;
-  MrList rows; /* an MrList of values for each action */
-} Modify;
-
-/* Returns the number of the first clause that applies to a row. */
-static MrExpr *
-bind_merge_clauses (MrBinder *binder, MrChangePlan *change, const MrList *clauses, Modify *modify)
-{
-  MrPlan *plan = binder->plan;
-  MrExpr *unmatched = mr_expr_apply (plan, "IS NULL", MR_NO_SPAN, modify->row_id);
-  MrList cases = { 0 };
-
-  check_reachable (binder, clauses);
-  mr_foreach (MrAstChange, clause, clauses) {
-    gboolean inserts = clause->kind == MR_CHANGE_INSERT;
-    MrList conditions =
-        mr_list_of (plan, inserts ? unmatched : mr_expr_apply (plan, "NOT", MR_NO_SPAN, unmatched));
-
-    binder->scope = inserts ? &modify->source_only : &modify->both;
-    mr_binder_add (binder, &conditions,
-                   mr_bind_condition (binder, clause->condition, NO_AGGREGATES, "WHEN"));
-    mr_binder_add (binder, &cases, mr_expr_all (plan, conditions));
-    mr_binder_add (binder, &cases, mr_expr_integer (plan, modify->rows.len));
-    mr_binder_add (binder, &modify->rows,
-                   bind_action (binder, change, clause, modify->target.fields.items[0]));
-  }
-  mr_binder_add (binder, &cases, mr_expr_null (plan));
-  return mr_expr_defer (plan,
-                        mr_expr_call (plan, mr_function_find ("CASE WHEN"), cases, MR_NO_SPAN));
-}
-
-/* What the outer join of @source and an empty @target would give. */
-static MrRel *
-leave_unmatched (MrPlan *plan, MrRel *source, const MrRel *target)
-{
-  mr_foreach (MrColumn, column, &target->columns)
-    column->definition = mr_expr_constant (plan, MR_VALUE_NULL, column->type, MR_NO_SPAN);
-  return mr_rel_extend (plan, source, target->columns);
-}
-
-static MrExpr *
-bind_merge (MrBinder *binder, MrChangePlan *change, const MrAstModify *ast, MrRel *source,
-            Modify *modify)
-{
-  MrPlan *plan = binder->plan;
-  MrExpr *on = mr_bind_condition (binder, ast->condition, NO_AGGREGATES, "ON");
-  MrExpr *action = bind_merge_clauses (binder, change, &ast->changes, modify);
-
-  guint n_probes = plan->probes.len;
-
-  /* An outer join even without an insert clause: it makes the source look its rows up. */
-  MrRel *joined = mr_rel_restrict (
-      plan, mr_rel_join (plan, MR_JOIN_LEFT, source, modify->target.rel, on), NULL);
-
-  const MrProbe *last_probe =
-      plan->probes.len > n_probes ? plan->probes.items[plan->probes.len - 1] : NULL;
-  if (last_probe != NULL && last_probe->key.id == change->table->id)
-    change->lookup = last_probe;
-
-  if (plan->reader != NULL &&
-      mr_table_is_empty (plan->connection, change->table->id, &change->assumes_empty, NULL) &&
-      change->assumes_empty)
-    joined = leave_unmatched (plan, source, modify->target.rel);
-
-  change->rel = mr_rel_place (plan, joined, mr_list_of (plan, action));
-  return action;
-}
-
-static MrExpr *
-bind_update_or_delete (MrBinder *binder, MrChangePlan *change, const MrAstModify *ast,
-                       MrRel *source, Modify *modify)
-{
-  MrPlan *plan = binder->plan;
-  MrRel *joined = source != NULL
-                      ? mr_rel_join (plan, MR_JOIN_INNER, source, modify->target.rel, NULL)
-                      : modify->target.rel;
-
-  mr_binder_add (
-      binder, &modify->rows,
-      bind_action (binder, change, ast->changes.items[0], modify->target.fields.items[0]));
-  change->rel = mr_rel_restrict (
-      plan, joined, mr_bind_condition (binder, ast->condition, NO_AGGREGATES, "WHERE"));
-  return mr_expr_integer (plan, 0);
-}
-
-static gboolean
-require_changes (MrBinder *binder, const MrObject *table, const MrAstModify *ast)
-{
-  static const char *const privileges[] = {
-    [MR_CHANGE_INSERT] = "INSERT", [MR_CHANGE_UPDATE] = "UPDATE", [MR_CHANGE_DELETE] = "DELETE"
-  };
-
-  mr_foreach (MrAstChange, change, &ast->changes)
-    mr_binder_require (binder, table, privileges[change->kind], ast->target->name.span);
-  return !mr_binder_failed (binder);
-}
-
-MrChangePlan *
-mr_bind_modify (MrBinder *binder, const MrAstStatement *statement)
-{
-  MrPlan *plan = binder->plan;
-  const MrAstModify *ast = &statement->modify;
-  MrChangePlan *change = find_target (binder, &ast->target->name);
-  MrRelation source = change != NULL && ast->source != NULL ? mr_bind_source (binder, ast->source)
-                                                            : (MrRelation){ 0 };
-
-  if (change == NULL || !require_changes (binder, change->table, ast))
-    return NULL;
-
-  Modify modify = { mr_bind_table (binder, change->table, ast->target->alias),
-                    .source_only = { source.fields } };
-  modify.row_id =
-      mr_expr_column (plan, modify.target.rel->columns.items[change->layout.n_columns], MR_NO_SPAN);
-  mr_list_extend (plan->arena, &modify.both.fields, &modify.target.fields);
-  mr_list_extend (plan->arena, &modify.both.fields, &source.fields);
-
-  binder->scope = &modify.both;
-  MrExpr *action = (statement->kind == MR_AST_STATEMENT_MERGE
-                        ? bind_merge
-                        : bind_update_or_delete) (binder, change, ast, source.rel, &modify);
-  binder->scope = NULL;
-
-  MrList values = mr_list_of (plan, modify.row_id, action);
-  add_values (binder, change, action, &modify.rows, &values);
-  change->outputs = mr_rel_compute (plan, &change->rel, values);
   return mr_binder_failed (binder) ? NULL : change;
 }

@@ -3,6 +3,7 @@
 #include "query/mr-binder.h"
 
 #include "function/mr-function-private.h"
+#include "query/mr-extreme.h"
 #include "query/mr-intrinsics.h"
 #include "query/mr-key-totals.h"
 #include "query/mr-lateral.h"
@@ -149,6 +150,8 @@ bind_query (MrBinder *binder, const MrAstQuery *ast)
 
   if (!mr_binder_failed (binder))
     mr_rel_total_by_key (binder->plan, relation.rel);
+  if (!mr_binder_failed (binder))
+    mr_rel_seek_extreme (binder->plan, relation.rel);
   query.branch = (MrBranch){ relation.rel, mr_fields_get_columns (binder, &relation.fields) };
   query.fields = relation.fields;
   for (guint i = first_call; i < calls->len; i++)

@@ -477,8 +477,7 @@ nodes_equal (const MrExpr *a, const MrExpr *b)
   case MR_EXPR_CAST:
     return a->is_try == b->is_try;
   case MR_EXPR_CALL:
-    return a->call->function == b->call->function ||
-           g_str_equal (a->call->function->name, b->call->function->name);
+    return g_str_equal (a->call->function->name, b->call->function->name);
   case MR_EXPR_AGGREGATE:
   case MR_EXPR_WINDOW:
     return aggregations_equal (a->aggregation, b->aggregation, a->operands.len);

@@ -71,6 +71,10 @@ mr_grouping_new (MrBinder *binder, MrRel *input, MrList keys, const MrList *sets
 static MrColumn *
 find_column (const MrList *exprs, const MrList *columns, const MrExpr *expr)
 {
+  /* The items of a DISTINCT are its keys themselves, and can be a thousand. */
+  for (guint i = 0; i < columns->len; i++)
+    if (exprs->items[i] == expr)
+      return columns->items[i];
   for (guint i = 0; i < columns->len; i++)
     if (mr_expr_equal (exprs->items[i], expr))
       return columns->items[i];

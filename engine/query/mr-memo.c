@@ -1,6 +1,7 @@
 #include "query/mr-memo.h"
 
 #include "base/mr-hash.h"
+#include "function/mr-function-private.h"
 #include "query/mr-intrinsics.h"
 #include "store/mr-spool.h"
 
@@ -8,66 +9,54 @@
 #define MAX_REMEMBERED_BYTES ((gsize) 16 * 1024 * 1024)
 
 typedef struct {
-  GHashTable *values; /* packed keys to a packed value, both GString */
-  gsize size;
-  GString *key;
-  const GString *found;
+  MrArena *arena;     /* for one run; it owns the rest */
+  GHashTable *values; /* packed keys, as GString, to a packed value */
+  GString *buffer;
+  const char *found;
 } Memory;
-
-static void
-free_string (gpointer string)
-{
-  g_string_free (string, TRUE);
-}
 
 static void
 clear_memory (gpointer data)
 {
-  Memory *memory = data;
-
-  g_clear_pointer (&memory->values, g_hash_table_unref);
-  g_clear_pointer (&memory->key, free_string);
-  memory->size = 0;
+  g_clear_pointer (&((Memory *) data)->arena, mr_arena_free);
 }
 
-static gboolean
-look_up (MrCall *call, const MrValue *arguments, MrEnv *env, MrValue *result, GError **error)
+MR_SCALAR (look_up)
 {
   Memory *memory = call->data;
 
-  if (memory->values == NULL) {
-    memory->values = g_hash_table_new_full (mr_hash_string, (GEqualFunc) g_string_equal,
-                                            free_string, free_string);
-    memory->key = g_string_new (NULL);
+  if (memory->arena == NULL) {
+    memory->arena = mr_arena_new ();
+    memory->buffer = mr_arena_new_string (memory->arena);
+    memory->values = mr_arena_adopt (memory->arena,
+                                     g_hash_table_new (mr_hash_string, (GEqualFunc) g_string_equal),
+                                     (GDestroyNotify) g_hash_table_unref);
   }
-  mr_row_pack (arguments, call->n_arguments, g_string_truncate (memory->key, 0));
-  memory->found = g_hash_table_lookup (memory->values, memory->key);
-  *result = mr_value_boolean (memory->found != NULL);
-  return TRUE;
+  mr_row_pack (arguments, call->n_arguments, g_string_truncate (memory->buffer, 0));
+  memory->found = g_hash_table_lookup (memory->values, memory->buffer);
+  return mr_give (result, mr_value_boolean (memory->found != NULL));
 }
 
-static gboolean
-recall (MrCall *call, const MrValue *arguments, MrEnv *env, MrValue *result, GError **error)
+MR_SCALAR (recall)
 {
-  *result = mr_row_get (((Memory *) call->data)->found->str, 1, 0);
+  mr_row_read (((Memory *) call->data)->found, 1, 0, result);
   return TRUE;
 }
 
-static gboolean
-remember (MrCall *call, const MrValue *arguments, MrEnv *env, MrValue *result, GError **error)
+/* The buffer still holds the key. */
+MR_SCALAR (remember)
 {
   Memory *memory = call->data;
 
-  if (memory->size < MAX_REMEMBERED_BYTES) {
-    GString *key = g_string_new_len (memory->key->str, (gssize) memory->key->len);
-    GString *value = g_string_new (NULL);
+  if (mr_arena_get_size (memory->arena) < MAX_REMEMBERED_BYTES) {
+    GString *key = mr_arena_new0 (memory->arena, GString, 1);
 
-    mr_row_pack (arguments, 1, value);
-    memory->size += key->allocated_len + value->allocated_len;
-    g_hash_table_insert (memory->values, key, value);
+    key->len = memory->buffer->len;
+    mr_row_pack (arguments, 1, memory->buffer);
+    key->str = mr_arena_memdup (memory->arena, memory->buffer->str, memory->buffer->len);
+    g_hash_table_insert (memory->values, key, key->str + key->len);
   }
-  *result = arguments[0];
-  return TRUE;
+  return mr_give (result, arguments[0]);
 }
 
 /* Only SQLite reads the results, which needs no type for them. */

@@ -35,6 +35,7 @@ typedef struct {
 
 typedef struct {
   const MrSpool *rows;
+  gboolean descends;
   guint first_part;   /* a column */
   GArray *nodes;      /* Node */
   GHashTable *starts; /* from a group to its first Node */
@@ -58,7 +59,7 @@ typedef struct {
   const MrValue *probe;
   gint64 probe_ranks[N_PARTS];
   Subtree unseen;
-  Subtree pending[sizeof (guint) * CHAR_BIT]; /* those whose lower half is being read */
+  Subtree pending[sizeof (guint) * CHAR_BIT]; /* those whose first half is being read */
   guint n_pending;
 } Walk;
 
@@ -250,15 +251,18 @@ find_candidate (Walk *walk, guint *row)
 
   do {
     while (walk->unseen.length > 0 && ends_late_enough (walk, root_of (walk->unseen))) {
-      walk->pending[walk->n_pending++] = walk->unseen;
-      walk->unseen = lower_half (walk->unseen);
+      gboolean is_too_high = tree->descends && !starts_early_enough (walk, root_of (walk->unseen));
+
+      if (!is_too_high)
+        walk->pending[walk->n_pending++] = walk->unseen;
+      walk->unseen = (tree->descends && !is_too_high ? upper_half : lower_half) (walk->unseen);
     }
     if (walk->n_pending == 0)
       return FALSE;
 
     Subtree next = walk->pending[--walk->n_pending];
     *row = root_of (next)->row;
-    walk->unseen = upper_half (next);
+    walk->unseen = (tree->descends ? lower_half : upper_half) (next);
     if (!starts_early_enough (walk, root_of (next)))
       return FALSE;
   } while (!reaches (get_part (tree, *row, HIGH), walk->probe[LOW]));
@@ -381,7 +385,8 @@ mr_search_collect (MrPlan *plan, const MrList *searches, const MrList *columns)
   mr_foreach (MrColumn, column, columns)
     mr_list_add (plan->arena, &arguments, mr_expr_column (plan, column, MR_NO_SPAN));
   mr_foreach (MrSearch, search, searches) {
-    index->trees[index->n_trees++].first_part = arguments.len;
+    index->trees[index->n_trees++] =
+        (Tree){ .descends = search->descends, .first_part = arguments.len };
     add_parts (plan, &search->rows, &arguments);
   }
 

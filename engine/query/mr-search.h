@@ -17,10 +17,12 @@ typedef struct {
   MrSearchBound high;
 } MrSearchSide;
 
-/* The rows that have the keys of the probe, and whose range overlaps its range. */
+/* The rows that have the keys of the probe, and whose range overlaps its range. A single search
+ * yields them in the order of their low bounds. */
 typedef struct {
   MrSearchSide rows;
   MrSearchSide probe;
+  gboolean descends;
 } MrSearch;
 
 typedef enum {

@@ -142,6 +142,38 @@ make_totals_of_key (GString *planned, GString *plain, GRand *random)
   append_both (planned, plain, is_lateral ? ") ORDER BY 1" : ") FROM a ORDER BY 1");
 }
 
+static void
+make_extreme_of_range (GString *planned, GString *plain, GRand *random)
+{
+  static const char *const forms[][2] = {
+    { "MAX(b.n)", "" },
+    { "MIN(b.n)", "" },
+    { "MAX(b.d)", "" },
+    { "MIN(b.v)", "" },
+    { "b.n", " ORDER BY b.n DESC LIMIT 1" },
+    { "b.n x", " ORDER BY x NULLS FIRST LIMIT 1 OFFSET 1" },
+    { "COUNT(*) OVER ()", " ORDER BY b.n LIMIT 1" },
+  };
+  static const char *const ranges[] = { "b.n <= a.n",
+                                        "b.n > a.d",
+                                        "a.id > b.n",
+                                        "b.v >= a.v",
+                                        "b.n BETWEEN a.d AND a.id",
+                                        "a.n BETWEEN b.d AND b.n",
+                                        "(b.n < a.id OR b.n IS NULL)" };
+  static const char *const others[] = { "TRUE", "TRUE", "b.d = a.d", "b.id + a.id <> 4" };
+  const char *const *form = pick (random, forms);
+  const char *range = pick (random, ranges);
+  const char *other = pick (random, others);
+
+  g_string_printf (planned, "SELECT id, (SELECT %s FROM b WHERE %s AND %s%s) FROM a ORDER BY 1",
+                   form[0], range, other, form[1]);
+  g_string_printf (plain,
+                   "SELECT id, (SELECT %s FROM b WHERE IFF(RANDOM() IS NOT NULL AND %s AND %s, "
+                   "TRUE, FALSE)%s) FROM a ORDER BY 1",
+                   form[0], range, other, form[1]);
+}
+
 /* A key, and a range that may be open. */
 static void
 make_keyed_range (GString *planned, GString *plain, GRand *random)
@@ -256,14 +288,14 @@ static void
 test_planning_keeps_rows (void)
 {
   static void (*const makers[]) (GString *, GString *, GRand *) = {
-    make_join,       make_join,           make_correlated, make_keyed_range,
-    make_membership, make_filter_outside, make_order,      make_totals_of_key,
+    make_join,           make_join,  make_correlated,    make_keyed_range,      make_membership,
+    make_filter_outside, make_order, make_totals_of_key, make_extreme_of_range,
   };
   g_autoptr (MrProject) project = mr_test_open_project ((MrProjectOptions){ 0 });
   g_autoptr (MrSession) session = mr_test_new_session (project, "test");
   g_autoptr (GRand) random = g_rand_new_with_seed (SEED);
 
-  for (int round = 0; round < (g_test_thorough () ? 100000 : 3200); round++) {
+  for (int round = 0; round < (g_test_thorough () ? 100000 : 3600); round++) {
     g_autoptr (GString) planned = g_string_new (NULL);
     g_autoptr (GString) plain = g_string_new (NULL);
 

@@ -123,6 +123,15 @@ SUBQUERIES = [
              WHERE tick = (SELECT MAX(tick) FROM orders p WHERE p.customer = o.customer)""",
           "SELECT count(*), sum(cents) FROM"
           " (SELECT max(tick), cents FROM orders GROUP BY customer)"),
+    query("the latest earlier row by MAX",
+          """SELECT SUM((SELECT MAX(starts) FROM rates r WHERE r.region = o.region
+             AND starts <= tick)) FROM orders o""",
+          indexed("rates (region, starts)",
+                  """SELECT sum((SELECT max(starts) FROM rates r WHERE r.region = o.region
+                     AND starts <= tick)) FROM orders o""")),
+    query("the latest earlier row by LIMIT",
+          """SELECT COUNT(*), SUM((SELECT rate FROM rates r WHERE r.region = o.region
+             AND starts <= tick ORDER BY starts DESC LIMIT 1)) FROM orders o""", LATEST_RATE),
     query("LATERAL totals",
           """SELECT SUM(n), SUM(total) FROM customers c, LATERAL
              (SELECT COUNT(*) n, SUM(cents) total FROM orders WHERE customer = c.id)""",
