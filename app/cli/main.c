@@ -94,14 +94,21 @@ run_until_interrupted (Command command, gconstpointer options)
 }
 
 static MrExitStatus
+wrong_options (const GError *error)
+{
+  g_autofree char *help = g_strconcat (g_get_prgname (), " --help", NULL);
+
+  return wrong_call (error->message, help);
+}
+
+static MrExitStatus
 run (char **arguments)
 {
   g_auto (MrRunOptions) options = { 0 };
   g_autoptr (GError) error = NULL;
 
-  g_set_prgname ("millrace-cli run");
   if (!mr_run_options_parse (&options, arguments, &error))
-    return wrong_call (error->message, "millrace-cli run --help");
+    return wrong_options (error);
   return run_until_interrupted ((Command) mr_run, &options);
 }
 
@@ -111,9 +118,8 @@ run_import (char **arguments)
   g_auto (MrImportCall) call = { 0 };
   g_autoptr (GError) error = NULL;
 
-  g_set_prgname ("millrace-cli import");
   if (!mr_import_call_parse (&call, arguments, &error))
-    return wrong_call (error->message, "millrace-cli import --help");
+    return wrong_options (error);
   return run_until_interrupted ((Command) mr_import_command, &call);
 }
 
@@ -123,12 +129,8 @@ run_daemon (char **arguments)
   g_auto (MrDaemonOptions) options = { 0 };
   g_autoptr (GError) error = NULL;
 
-  g_autofree char *name = g_strconcat ("millrace-cli ", arguments[0], NULL);
-  g_autofree char *help = g_strconcat (name, " --help", NULL);
-
-  g_set_prgname (name);
   if (!mr_daemon_options_parse (&options, arguments, &error))
-    return wrong_call (error->message, help);
+    return wrong_options (error);
   return mr_daemon (&options);
 }
 
@@ -138,9 +140,8 @@ run_export (char **arguments)
   g_auto (MrExportOptions) options = { 0 };
   g_autoptr (GError) error = NULL;
 
-  g_set_prgname ("millrace-cli export");
   if (!mr_export_options_parse (&options, arguments, &error))
-    return wrong_call (error->message, "millrace-cli export --help");
+    return wrong_options (error);
   return mr_export_command (&options);
 }
 
@@ -149,34 +150,40 @@ run_backup (char **arguments)
 {
   g_auto (MrBackupOptions) options = { 0 };
   g_autoptr (GError) error = NULL;
-  g_autofree char *name = g_strconcat ("millrace-cli ", arguments[0], NULL);
-  g_autofree char *help = g_strconcat (name, " --help", NULL);
 
-  g_set_prgname (name);
   if (!mr_backup_options_parse (&options, arguments, &error))
-    return wrong_call (error->message, help);
+    return wrong_options (error);
   return run_until_interrupted ((Command) mr_backup_command, &options);
 }
 
 static MrExitStatus
 dispatch (char **arguments)
 {
-
+  static const struct {
+    const char *name;
+    MrExitStatus (*run) (char **arguments);
+  } commands[] = {
+    { "run", run },
+    { "daemon", run_daemon },
+    { "serve", run_daemon },
+    { "import", run_import },
+    { "export", run_export },
+    { "backup", run_backup },
+    { "restore", run_backup },
+  };
   const char *command = arguments[0];
 
   if (command == NULL)
     return wrong_call (_ ("Name a command, as in: millrace-cli run script.sql"),
                        "millrace-cli --help");
-  if (g_str_equal (command, "run"))
-    return run (arguments);
-  if (g_str_equal (command, "daemon") || g_str_equal (command, "serve"))
-    return run_daemon (arguments);
-  if (g_str_equal (command, "import"))
-    return run_import (arguments);
-  if (g_str_equal (command, "export"))
-    return run_export (arguments);
-  if (g_str_equal (command, "backup") || g_str_equal (command, "restore"))
-    return run_backup (arguments);
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++) {
+    if (g_str_equal (command, commands[i].name)) {
+      g_autofree char *name = g_strconcat ("millrace-cli ", command, NULL);
+
+      g_set_prgname (name);
+      return commands[i].run (arguments);
+    }
+  }
   if (g_str_equal (command, "--version"))
     return print_text ("millrace-cli " PACKAGE_VERSION "\n");
   if (g_str_equal (command, "--help") || g_str_equal (command, "-h"))
