@@ -11,8 +11,9 @@
 #define MAX_NAMES 3
 #define MAX_NAME_CHARS 60
 
-/* Streams age while nothing else happens. */
-#define RECHECK_SECONDS 60
+/* Streams age while nothing else happens, and a timer stands still while the computer sleeps. */
+#define SOONEST_RECHECK G_TIME_SPAN_MINUTE
+#define LATEST_RECHECK G_TIME_SPAN_HOUR
 
 struct _MrFlags {
   GtkBox parent_instance;
@@ -142,17 +143,47 @@ flag_streams (MrFlags *self)
   self->stream = g_strdup (first->sql_name);
 }
 
+/* How long until a stream may need a flag; G_MAXINT64 if none can. */
+static GTimeSpan
+get_time_to_ageing (MrFlags *self)
+{
+  const GPtrArray *relations = mr_workspace_get_overview (self->workspace)->relations;
+  gint64 now = mr_workspace_get_now (self->workspace);
+  GTimeSpan least = G_MAXINT64;
+
+  for (guint i = 0; i < relations->len; i++) {
+    const MrRelationInfo *stream = relations->pdata[i];
+
+    if (stream->stale_time != 0)
+      least = MIN (least, stream->stale_time - MR_STALE_WARNING - now);
+  }
+  return least;
+}
+
+static void plan_recheck (MrFlags *self);
+
 /* Only the engine knows whether a stream has aged meanwhile: an empty one does not. */
 static gboolean
-recheck (gpointer self)
+recheck (gpointer data)
 {
-  MrWorkspace *workspace = MR_FLAGS (self)->workspace;
-  const GPtrArray *relations = mr_workspace_get_overview (workspace)->relations;
+  MrFlags *self = data;
 
-  for (guint i = 0; i < relations->len; i++)
-    if (is_ageing (relations->pdata[i], mr_workspace_get_now (workspace)))
-      mr_workspace_refresh (workspace);
-  return G_SOURCE_CONTINUE;
+  if (get_time_to_ageing (self) < 0)
+    mr_workspace_refresh (self->workspace);
+  plan_recheck (self);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+plan_recheck (MrFlags *self)
+{
+  GTimeSpan wait = get_time_to_ageing (self);
+
+  g_clear_handle_id (&self->timer, g_source_remove);
+  if (wait != G_MAXINT64)
+    self->timer = g_timeout_add_seconds (
+        (guint) (CLAMP (wait, SOONEST_RECHECK, LATEST_RECHECK) / G_TIME_SPAN_SECOND), recheck,
+        self);
 }
 
 static void
@@ -160,6 +191,7 @@ update (MrFlags *self)
 {
   flag_tasks (self);
   flag_streams (self);
+  plan_recheck (self);
 }
 
 static void
@@ -195,7 +227,6 @@ void
 mr_flags_start (MrFlags *self, MrWorkspace *workspace)
 {
   self->workspace = g_object_ref (workspace);
-  self->timer = g_timeout_add_seconds (RECHECK_SECONDS, recheck, self);
   g_signal_connect_object (workspace, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   update (self);
 }
