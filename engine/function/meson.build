@@ -1,6 +1,7 @@
 engine_sources += files(
   'mr-address-functions.c',
   'mr-aggregate-functions.c',
+  'mr-alphabet.c',
   'mr-arithmetic-functions.c',
   'mr-array-functions.c',
   'mr-bag.c',

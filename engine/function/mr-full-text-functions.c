@@ -83,34 +83,38 @@ list_words (const Query *query, const char *text, MrArena *arena)
 }
 
 static gboolean
-has_exactly (const char *text, const char *wanted)
+has_exactly (const char *text, const char *wanted, GCancellable *cancellable)
 {
   gsize size = strlen (wanted);
 
-  for (const char *at = strstr (text, wanted); at != NULL; at = strstr (at + 1, wanted))
+  for (const char *at = strstr (text, wanted);
+       at != NULL && !g_cancellable_is_cancelled (cancellable); at = strstr (at + 1, wanted))
     if ((at == text || is_delimiter (at[-1]) || is_delimiter (wanted[0])) &&
         (is_delimiter (at[size]) || is_delimiter (wanted[size - 1])))
       return TRUE;
   return FALSE;
 }
 
+/* Once cancelled, it gives any answer. */
 static gboolean
-has_words (const Query *query, const MrValue *value, MrArena *arena)
+has_words (const Query *query, const MrValue *value, const MrEnv *env)
 {
-  const char *text = prepare (query, value, arena);
+  const char *text = prepare (query, value, env->scratch);
 
   if (query->analyzer == NO_OP_ANALYZER)
     return g_str_equal (text, query->text);
   if (query->mode == MODE_EXACT)
-    return has_exactly (text, query->text);
+    return has_exactly (text, query->text, env->cancellable);
 
-  const char *words = list_words (query, text, arena);
+  const char *words = list_words (query, text, env->scratch);
   gsize size = strlen (words);
   if (query->mode == MODE_PHRASE)
     return strstr (words, query->words) != NULL;
 
   for (const char *word = query->words, *end; (end = strchr (word + 1, ' ')) != NULL; word = end)
-    if ((memmem (words, size, word, (gsize) (end - word) + 1) != NULL) == (query->mode == MODE_OR))
+    if ((memmem (words, size, word, (gsize) (end - word) + 1) != NULL) ==
+            (query->mode == MODE_OR) ||
+        g_cancellable_is_cancelled (env->cancellable))
       return query->mode == MODE_OR;
   return query->mode == MODE_AND;
 }
@@ -258,9 +262,16 @@ MR_SCALAR (search)
     if (!mr_value_cast (&text, mr_type_of (MR_TYPE_VARCHAR), env->settings, env->scratch, &text,
                         error))
       return FALSE;
-    if (mr_value_is_null (&text))
+    if (mr_value_is_null (&text)) {
       *result = MR_VALUE_NULL;
-    else if ((query->network != NULL ? has_address : has_words) (query, &text, env->scratch))
+      continue;
+    }
+
+    gboolean found = query->network != NULL ? has_address (query, &text, env->scratch)
+                                            : has_words (query, &text, env);
+    if (!mr_env_check_cancelled (env, error))
+      return FALSE;
+    if (found)
       return mr_give (result, mr_value_boolean (TRUE));
   }
   return TRUE;

@@ -171,6 +171,14 @@ GArray *mr_arena_new_values (MrArena *arena);
 /* How often this was called for @call since the statement began to run. It takes call->data. */
 guint64 mr_call_count_up (MrCall *call);
 
+/* For work that can grow faster than the arguments do. */
+static inline gboolean
+mr_env_check_cancelled (const MrEnv *env, GError **error)
+{
+  return !g_cancellable_is_cancelled (env->cancellable) ||
+         mr_fail (error, MR_ERROR_CANCELLED, _ ("SQL execution canceled."));
+}
+
 /* An argument of shape i. What does not fit is held at ±2^62, so that two can be added. */
 static inline gint64
 mr_value_get_integer (const MrValue *value)

@@ -200,6 +200,7 @@ typedef struct {
   gsize skipped;   /* bytes before that */
   gsize next;      /* where to look; past the end when there is no more */
   int group;       /* the one that is wanted */
+  const MrEnv *env;
   GMatchInfo *match;
   GError *failure;
 } Search;
@@ -381,7 +382,8 @@ search_advance (Search *search, gint64 count)
   gsize start, end;
 
   for (; count > 0; count--) {
-    if (search->next > subject->bytes.size || !search_once (search))
+    if (search->next > subject->bytes.size || !mr_env_check_cancelled (search->env, NULL) ||
+        !search_once (search))
       return FALSE;
     if (search->pattern->to_end != NULL)
       search_lengthen (search);
@@ -394,10 +396,13 @@ search_advance (Search *search, gint64 count)
   return TRUE;
 }
 
-/* A search that GRegex gave up on must not pass for one that found nothing. */
+/* A search that was cancelled, or that GRegex gave up on, must not pass for one that found nothing.
+ */
 static gboolean
 search_check (const Search *search, GError **error)
 {
+  if (!mr_env_check_cancelled (search->env, error))
+    return FALSE;
   return search->failure == NULL ||
          mr_fail (error, MR_ERROR_LIMIT,
                   _ ("The regular expression needs too many steps for this text. Avoid repeating "
@@ -406,7 +411,7 @@ search_check (const Search *search, GError **error)
 
 MR_SCALAR (matches_whole)
 {
-  g_auto (Search) search = { 0 };
+  g_auto (Search) search = { .env = env };
 
   return search_start (&search, call, arguments, error) &&
          mr_give (result, mr_value_boolean (search_advance (&search, 1))) &&
@@ -415,7 +420,7 @@ MR_SCALAR (matches_whole)
 
 MR_SCALAR (count_matches)
 {
-  g_auto (Search) search = { 0 };
+  g_auto (Search) search = { .env = env };
   gint64 count = 0;
 
   if (!search_start (&search, call, arguments, error))
@@ -427,7 +432,7 @@ MR_SCALAR (count_matches)
 
 MR_SCALAR (extract)
 {
-  g_auto (Search) search = { 0 };
+  g_auto (Search) search = { .env = env };
   gint64 occurrence;
 
   if (!search_start (&search, call, arguments, error) ||
@@ -440,7 +445,7 @@ MR_SCALAR (extract)
 
 MR_SCALAR (extract_all)
 {
-  g_auto (Search) search = { 0 };
+  g_auto (Search) search = { .env = env };
   MR_VARIANT_BUILDER (builder);
   MrVariantMark mark = mr_variant_builder_begin (&builder);
   gint64 step;
@@ -458,7 +463,7 @@ MR_SCALAR (extract_all)
 
 MR_SCALAR (locate)
 {
-  g_auto (Search) search = { 0 };
+  g_auto (Search) search = { .env = env };
   gint64 occurrence, wants_end;
   gsize start, end;
 
@@ -495,7 +500,7 @@ append_replacement (const Search *search, const MrValue *replacement, GString *t
 
 MR_SCALAR (replace)
 {
-  g_auto (Search) search = { 0 };
+  g_auto (Search) search = { .env = env };
   g_autoptr (GString) text = g_string_new (NULL);
   const char *subject = arguments[0].bytes.data;
   gsize copied = 0, start, end;

@@ -1,5 +1,6 @@
 /* Finding, replacing and splitting at one string inside another. */
 
+#include "function/mr-alphabet.h"
 #include "function/mr-function-private.h"
 
 #define NOT_FOUND G_MAXSIZE
@@ -52,6 +53,7 @@ typedef struct {
   const MrValue *separator;
   gsize next;            /* NOT_FOUND after the last piece */
   gboolean finds_tokens; /* each character of the separator is one, and no piece is empty */
+  MrAlphabet delimiters; /* those characters */
 } Splitter;
 
 static gboolean
@@ -63,7 +65,7 @@ next_token (Splitter *self, MrValue *token)
   while (self->next < text->bytes.size) {
     MrValue character = mr_text_slice (text, self->next, mr_text_advance (text, self->next, 1));
 
-    if (find (self->separator, 0, &character) != NOT_FOUND) {
+    if (mr_alphabet_has (&self->delimiters, character.bytes.data)) {
       if (start < self->next)
         break;
       start += character.bytes.size;
@@ -103,43 +105,55 @@ MR_SCALAR (replace)
   return mr_call_give_text (call, replaced, env->scratch, result, error);
 }
 
+/* The byte offset of each of the @length characters of @text, and then its size. */
+static const guint32 *
+list_starts (const MrValue *text, gsize length, MrArena *arena)
+{
+  guint32 *starts = mr_arena_new0 (arena, guint32, length + 1);
+
+  for (gsize i = 0; i < length; i++)
+    starts[i + 1] = (guint32) mr_text_advance (text, starts[i], 1);
+  return starts;
+}
+
 MR_SCALAR (translate)
 {
-  const MrValue *text = &arguments[0];
+  const char *at = arguments[0].bytes.data, *end = at + arguments[0].bytes.size;
+  MrAlphabet sources = { arguments[1], env->scratch };
   const MrValue *targets = &arguments[2];
-  g_autoptr (GString) translated = g_string_sized_new (text->bytes.size);
+  gsize n_targets = mr_text_length (targets);
 
-  if (mr_text_length (targets) > mr_text_length (&arguments[1]))
+  if (n_targets > mr_text_length (&arguments[1]))
     return mr_call_fail_value (
         call, targets, _ ("The target alphabet is longer than the source alphabet."), error);
 
-  for (gsize at = 0; at < text->bytes.size; at = mr_text_advance (text, at, 1)) {
-    MrValue character = mr_text_slice (text, at, mr_text_advance (text, at, 1));
-    gsize found = find (&arguments[1], 0, &character);
+  g_autoptr (GString) translated = g_string_sized_new (arguments[0].bytes.size);
+  const guint32 *starts = list_starts (targets, n_targets, env->scratch);
+  for (; at < end; at = g_utf8_next_char (at)) {
+    gsize place = mr_alphabet_find (&sources, at);
 
-    if (found != NOT_FOUND) {
-      MrValue before = mr_text_slice (&arguments[1], 0, found);
-      gsize start = mr_text_advance (targets, 0, mr_text_length (&before));
-
-      character = mr_text_slice (targets, start, mr_text_advance (targets, start, 1));
-    }
-    mr_text_append (translated, &character);
+    if (place == MR_NOT_IN_ALPHABET)
+      g_string_append_len (translated, at, g_utf8_next_char (at) - at);
+    else if (place < n_targets)
+      g_string_append_len (translated, targets->bytes.data + starts[place],
+                           starts[place + 1] - starts[place]);
   }
   return mr_call_give_text (call, translated, env->scratch, result, error);
 }
 
 /* The variant says whether it finds tokens, which a space parts by default. */
 static Splitter
-splitter_new (const MrCall *call, const MrValue *arguments)
+splitter_new (const MrCall *call, const MrValue *arguments, MrArena *arena)
 {
   static const MrValue space = { .kind = MR_TYPE_VARCHAR, .bytes = { " ", 1 } };
-  return (Splitter){ &arguments[0], call->n_arguments > 1 ? &arguments[1] : &space, 0,
-                     call->function->variant };
+  const MrValue *separator = call->n_arguments > 1 ? &arguments[1] : &space;
+
+  return (Splitter){ &arguments[0], separator, 0, call->function->variant, { *separator, arena } };
 }
 
 MR_SCALAR (pick_token)
 {
-  Splitter splitter = splitter_new (call, arguments);
+  Splitter splitter = splitter_new (call, arguments, env->scratch);
   gint64 number = mr_call_get_integer (call, arguments, 2, 1);
 
   if (number < 1)
@@ -162,7 +176,7 @@ pieces_open (MrCall *call, const MrValue *arguments, MrEnv *env, MrArena *arena,
 {
   Pieces *pieces = *cursor = mr_arena_new0 (arena, Pieces, 1);
 
-  *pieces = (Pieces){ splitter_new (call, arguments),
+  *pieces = (Pieces){ splitter_new (call, arguments, arena),
                       mr_value_integer ((MrInt128) mr_call_count_up (call) + 1) };
   return TRUE;
 }
@@ -193,7 +207,7 @@ MR_SCALAR (split)
 {
   MR_VARIANT_BUILDER (builder);
   MrVariantMark mark = mr_variant_builder_begin (&builder);
-  Splitter splitter = splitter_new (call, arguments);
+  Splitter splitter = splitter_new (call, arguments, env->scratch);
   MrValue piece;
 
   while (next_piece (&splitter, &piece))

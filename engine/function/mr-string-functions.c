@@ -1,5 +1,6 @@
 /* Joining, measuring, cutting and recasing strings. Positions count characters, from 1. */
 
+#include "function/mr-alphabet.h"
 #include "function/mr-function-private.h"
 
 static gboolean
@@ -98,32 +99,17 @@ MR_SCALAR (take_end)
   return mr_give (result, cut (&arguments[0], skipped, length));
 }
 
-static gboolean
-holds_character (const MrValue *set, const char *start, const char *end)
-{
-  return memmem (set->bytes.data, set->bytes.size, start, (gsize) (end - start)) != NULL;
-}
-
-static const char *
-previous_character (const char *at)
-{
-  do
-    at--;
-  while (mr_is_continuation_byte (*at));
-  return at;
-}
-
 MR_SCALAR (trim)
 {
-  MrValue set = call->n_arguments > 1 ? arguments[1] : mr_value_text (" ");
+  MrAlphabet set = { call->n_arguments > 1 ? arguments[1] : mr_value_text (" "), env->scratch };
   const char *start = arguments[0].bytes.data;
   const char *end = start + arguments[0].bytes.size;
   int sides = call->function->variant;
 
-  while (sides & LEFT && start < end && holds_character (&set, start, g_utf8_next_char (start)))
+  while (sides & LEFT && start < end && mr_alphabet_has (&set, start))
     start = g_utf8_next_char (start);
-  while (sides & RIGHT && start < end && holds_character (&set, previous_character (end), end))
-    end = previous_character (end);
+  while (sides & RIGHT && start < end && mr_alphabet_has (&set, g_utf8_prev_char (end)))
+    end = g_utf8_prev_char (end);
   return mr_give (result, mr_value_bytes (MR_TYPE_VARCHAR, start, (gsize) (end - start)));
 }
 
@@ -232,15 +218,16 @@ MR_SCALAR (change_case)
 
 MR_SCALAR (capitalize)
 {
-  MrValue delimiters = call->n_arguments > 1
-                           ? arguments[1]
-                           : mr_value_text (" \t\n\r\f\v!?@\"^#$&~_,.:;+-*%/|\\[](){}<>");
+  MrAlphabet delimiters = { call->n_arguments > 1
+                                ? arguments[1]
+                                : mr_value_text (" \t\n\r\f\v!?@\"^#$&~_,.:;+-*%/|\\[](){}<>"),
+                            env->scratch };
   const char *at = arguments[0].bytes.data;
   const char *end = at + arguments[0].bytes.size;
   g_autoptr (GString) changed = g_string_sized_new (arguments[0].bytes.size);
 
   for (gboolean starts_word = TRUE; at < end; at = g_utf8_next_char (at)) {
-    gboolean is_delimiter = holds_character (&delimiters, at, g_utf8_next_char (at));
+    gboolean is_delimiter = mr_alphabet_has (&delimiters, at);
 
     if (is_delimiter)
       g_string_append_len (changed, at, g_utf8_next_char (at) - at);

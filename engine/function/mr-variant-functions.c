@@ -246,21 +246,33 @@ MR_SCALAR (list_keys)
   return mr_give_array (&builder, mark, env->scratch, result, error);
 }
 
+static int
+compare_keys (gconstpointer a, gconstpointer b)
+{
+  const MrValue *one = a, *other = b;
+
+  return mr_bytes_compare (one->bytes.data, one->bytes.size, other->bytes.data, other->bytes.size);
+}
+
 /* Adds the pairs of @value, but for those under one of @keys. */
 static void
 add_pairs_except (MrVariantBuilder *builder, const MrValue *value, const MrValue *keys,
-                  guint n_keys)
+                  guint n_keys, MrArena *arena)
 {
   MrContainer object = mr_container_of (value, MR_TYPE_OBJECT);
+  MrValue *sorted = mr_arena_new0 (arena, MrValue, n_keys);
+  gsize n_sorted = 0;
+
+  for (guint i = 0; i < n_keys; i++)
+    if (!mr_value_is_null (&keys[i]))
+      sorted[n_sorted++] = keys[i];
+  qsort (sorted, n_sorted, sizeof *sorted, compare_keys);
 
   for (guint i = 0; i < object.length; i++) {
     MrValue key = mr_object_key (&object, i);
     MrValue member = mr_object_member (&object, i);
-    guint place = 0;
 
-    while (place < n_keys && !mr_value_is_same (&key, &keys[place]))
-      place++;
-    if (place == n_keys)
+    if (bsearch (&key, sorted, n_sorted, sizeof *sorted, compare_keys) == NULL)
       add_pair (builder, &key, &member);
   }
 }
@@ -275,7 +287,7 @@ MR_SCALAR (insert_pair)
   gboolean replaces =
       call->n_arguments > 3 && !mr_value_is_null (&arguments[3]) && arguments[3].boolean;
 
-  add_pairs_except (&builder, &arguments[0], &arguments[1], replaces ? 1 : 0);
+  add_pairs_except (&builder, &arguments[0], &arguments[1], replaces ? 1 : 0, env->scratch);
   if (!mr_value_is_null (&arguments[1]) && !mr_value_is_null (&arguments[2]))
     add_pair (&builder, &arguments[1], &arguments[2]);
   return mr_give_object (&builder, mark, env->scratch, result, error);
@@ -289,7 +301,7 @@ MR_SCALAR (delete_pairs)
   MR_VARIANT_BUILDER (builder);
   MrVariantMark mark = mr_variant_builder_begin (&builder);
 
-  add_pairs_except (&builder, &arguments[0], arguments + 1, call->n_arguments - 1);
+  add_pairs_except (&builder, &arguments[0], arguments + 1, call->n_arguments - 1, env->scratch);
   return mr_give_object (&builder, mark, env->scratch, result, error);
 }
 

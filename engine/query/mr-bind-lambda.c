@@ -34,8 +34,8 @@ apply (MrCall *call, MrLazyArguments *arguments, MrEnv *env, MrArena *arena, MrV
 {
   MrArena *outer = env->scratch;
 
-  if (g_cancellable_is_cancelled (env->cancellable))
-    return mr_fail (error, MR_ERROR_CANCELLED, _ ("SQL execution canceled."));
+  if (!mr_env_check_cancelled (env, error))
+    return FALSE;
 
   mr_arena_reset (arena);
   env->scratch = arena;

@@ -6,6 +6,7 @@ static void
 free_plan (MrPlan *plan)
 {
   g_clear_error (&plan->error);
+  g_clear_object (&plan->cancellable);
   g_time_zone_unref (plan->settings.zone);
 }
 
@@ -178,12 +179,16 @@ fold (MrPlan *plan, MrExpr *expr)
     if (operand->kind != MR_EXPR_CONSTANT)
       return expr;
 
-  MrEnv env = { .scratch = plan->arena, .settings = &plan->settings };
-  g_autoptr (GError) ignored = NULL;
+  MrEnv env = { .scratch = plan->arena,
+                .settings = &plan->settings,
+                .cancellable = plan->cancellable };
+  g_autoptr (GError) failure = NULL;
   MrValue value;
 
-  if (mr_evaluate (expr, &(MrFrame){ &env, NULL }, &value, &ignored))
+  if (mr_evaluate (expr, &(MrFrame){ &env, NULL }, &value, &failure))
     *expr = (MrExpr){ MR_EXPR_CONSTANT, 0, expr->type, 1, expr->span, .constant = value };
+  else if (g_error_matches (failure, MR_ERROR, MR_ERROR_CANCELLED))
+    g_propagate_error (mr_plan_error (plan), g_steal_pointer (&failure));
   return expr;
 }
 

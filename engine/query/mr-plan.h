@@ -25,6 +25,7 @@ typedef struct {
   MrArena *arena;
   MrSettings settings;
   MrConnection *connection;
+  GCancellable *cancellable; /* for computing constants; its own, and nullable */
   GError *error;
   guint n_columns;
   guint level;  /* how many subqueries enclose what is being built */

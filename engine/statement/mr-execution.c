@@ -46,6 +46,7 @@ mr_execution_new_binder (MrExecution *execution, MrArena *arena)
   MrReader reader = { execution->session->backend->runtime, &execution->env,
                       execution->session->transaction.versions };
 
+  g_set_object (&plan->cancellable, execution->env.cancellable);
   plan->inputs = mr_execution_new_inputs (execution, arena);
   plan->inputs->as_constants = TRUE;
   plan->reader = mr_arena_memdup (arena, &reader, sizeof reader);

@@ -5,6 +5,9 @@
 #include "base/mr-fail.h"
 #include "value/mr-number.h"
 
+/* Each may read the whole text. */
+#define MAX_ALTERNATIVES 100
+
 #define LONGEST_EXPONENT 7
 
 typedef struct {
@@ -406,9 +409,13 @@ mr_number_parse_as (const MrValue *text, const MrValue *format, MrArena *arena, 
   MrNumberModel model;
   MrNumeral checked;
 
-  while (!mr_value_is_null (&rest) && mr_value_is_null (&found)) {
+  for (guint n_tried = 0; !mr_value_is_null (&rest) && mr_value_is_null (&found); n_tried++) {
     Cursor cursor = { rest.bytes.data, rest.bytes.data + rest.bytes.size };
 
+    if (n_tried == MAX_ALTERNATIVES)
+      return mr_fail (error, MR_ERROR_LIMIT,
+                      _ ("The format has more alternatives than the limit of %d."),
+                      MAX_ALTERNATIVES);
     if (take (&cursor, "AUTO|") || mr_text_is (&rest, "AUTO")) {
       found = mr_numeral_parse (text, &checked) ? *text : MR_VALUE_NULL;
       rest = cursor.at > rest.bytes.data ? mr_text_slice (&rest, strlen ("AUTO|"), rest.bytes.size)

@@ -13,6 +13,7 @@ engine_tests = [
   'functions',
   'import',
   'large-statements',
+  'like',
   'limits',
   'lineage',
   'loading',

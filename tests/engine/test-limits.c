@@ -85,6 +85,7 @@ static const Case refusals[] = {
   { "backtracking", "SELECT REGEXP_LIKE(REPEAT('a', 60) || 'cb', '(a|aa)+b')", "too many steps" },
   { "deep-pattern", "SELECT REGEXP_LIKE('a', REPEAT('(', 1e4) || REPEAT(')', 1e4))",
     "Invalid regular expression" },
+  { "alternatives", "SELECT TRY_TO_NUMBER('x', REPEAT('9|', 1e5) || '9')", "limit of 100" },
   { "calls", "CREATE PROCEDURE p() RETURNS INT AS BEGIN CALL p(); END; CALL p()", "100 levels" },
   { "deep-block", "EXECUTE IMMEDIATE REPEAT('BEGIN ', 5000) || 'NULL;' || REPEAT('END;', 5000)",
     "1000 levels" },
@@ -114,6 +115,50 @@ test_refusal (Fixture *fixture, gconstpointer data)
   const Case *refusal = data;
 
   assert_refused (fixture->session, refusal->sql, refusal->outcome);
+}
+
+#define LONG(text) "REPEAT('" text "', 1e6)"
+
+/* Each would take hours if its time grew with the product of its arguments' sizes. */
+static const Case long_pairs[] = {
+  { "like", "SELECT " LONG ("aa") " LIKE '%' || " LONG ("a") " || 'b%'", "false" },
+  { "like-end", "SELECT " LONG ("aa") " || 'b' LIKE '%' || " LONG ("_") " || 'b'", "true" },
+  { "ilike", "SELECT " LONG ("ÄÄ") " || 'b!' ILIKE '%' || " LONG ("ä") " || 'B%' ESCAPE '!'",
+    "true" },
+  { "trim", "SELECT TRIM(" LONG ("é") " || 'x' || " LONG ("é") ", " LONG ("è") " || 'é')", "x" },
+  { "initcap", "SELECT INITCAP(" LONG ("abé") ", " LONG ("è") " || 'é') = " LONG ("Abé"), "true" },
+  { "translate",
+    "SELECT TRANSLATE(" LONG ("éxyè") ", " LONG ("è") " || 'éxè', 'E' || " LONG ("ü") ") = " LONG (
+        "üyE"),
+    "true" },
+  { "tokens", "SELECT STRTOK(" LONG ("aé") " || 'z', " LONG ("è") " || 'é', 1000001)", "z" },
+};
+
+static void
+test_outcome (Fixture *fixture, gconstpointer data)
+{
+  const Case *test = data;
+
+  mr_assert_rows (fixture->session, test->sql, test->outcome);
+}
+
+/* These do take that long, in one call on constants. */
+static const Case endless_calls[] = {
+  { "cancel-like", "SELECT " LONG ("aaaa") " LIKE '%' || " LONG ("a_") " || 'b%'" },
+  { "cancel-replace", "SELECT REGEXP_REPLACE(" LONG ("a") ", '(b)?a', " LONG ("\\\\1") ")" },
+  { "cancel-search", "SELECT SEARCH(" LONG ("aaa ") ", " LONG ("aa ") ")" },
+  { "cancel-lambda", "DECLARE a ARRAY DEFAULT ARRAY_GENERATE_RANGE(0, 1e5); BEGIN "
+                     "RETURN REDUCE(a, 0, (n, x) -> REDUCE(a, x::INT, (m, y) -> y::INT)); END" },
+};
+
+static void
+test_endless_call (Fixture *fixture, gconstpointer data)
+{
+  const Case *test = data;
+
+  mr_test_run (fixture->session, "ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = 1");
+  assert_refused (fixture->session, test->sql, "timeout");
+  mr_test_run (fixture->session, "ALTER SESSION UNSET STATEMENT_TIMEOUT_IN_SECONDS");
 }
 
 /* No one value is too large in these. */
@@ -303,6 +348,10 @@ main (int argc, char **argv)
     add (refusals[i].name, &refusals[i], test_refusal);
   for (gsize i = 0; i < G_N_ELEMENTS (hungry); i++)
     add (hungry[i].name, &hungry[i], test_hungry);
+  for (gsize i = 0; i < G_N_ELEMENTS (long_pairs); i++)
+    add (long_pairs[i].name, &long_pairs[i], test_outcome);
+  for (gsize i = 0; i < G_N_ELEMENTS (endless_calls); i++)
+    add (endless_calls[i].name, &endless_calls[i], test_endless_call);
   add ("frugal", NULL, test_frugal);
   add ("compressed-line", NULL, test_compressed_line);
   add ("log", NULL, test_log);
