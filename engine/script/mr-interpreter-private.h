@@ -12,8 +12,10 @@ typedef struct {
   const char *text;
   MrPosition origin;
   const MrAstStep *step;
-  GHashTable *formulas;  /* MrAstExpr to its compiled form */
-  GHashTable *positions; /* MrAstStep to MrPosition */
+  GHashTable *formulas;      /* MrAstExpr to its compiled form */
+  GHashTable *positions;     /* MrAstStep to MrPosition */
+  const MrPosition *counted; /* the newest of those, from which the next is counted on */
+  guint32 n_counted;         /* its offset */
 } MrScript;
 
 typedef enum {
@@ -26,15 +28,18 @@ typedef enum {
 } MrSlotKind;
 
 /* Anything that a block declares. */
-typedef struct {
+typedef struct MrSlot MrSlot;
+struct MrSlot {
   const char *name;
+  guint place;      /* among the run's slots */
+  MrSlot *shadowed; /* the one before it of the same name, where both are in the index */
   MrSlotKind kind;
   MrBind bind;                  /* a value, which owns its bytes */
   MrResult *rows;               /* NULL while a cursor is closed or a RESULTSET has no query */
   gsize row;                    /* the next to fetch, or the present one of a loop */
   const MrAstStep *declaration; /* of a cursor, exception or procedure */
   MrBind *fields;               /* of a row */
-} MrSlot;
+};
 
 /* How a statement ended. */
 typedef enum {
@@ -67,8 +72,9 @@ typedef struct {
   MrVariables variables;
   MrScript *script;
   MrExecution *execution;
-  GPtrArray *slots; /* MrSlot, the innermost last */
-  guint scope;      /* where the innermost scope begins among them */
+  GPtrArray *slots;  /* MrSlot, the innermost last */
+  guint scope;       /* where the innermost scope begins among them */
+  GHashTable *index; /* by name, the innermost of all but the first few slots; nullable */
 
   const MrHidden *hidden;
 
@@ -98,7 +104,10 @@ void mr_run_clear (MrRun *run);
 guint mr_run_open_scope (MrRun *run);
 void mr_run_close_scope (MrRun *run, guint outer);
 
+/* Without a @name it cannot be found, until it is given one. Slots are named in their order. */
 MrSlot *mr_run_add_slot (MrRun *run, const char *name, MrSlotKind kind);
+void mr_run_name_slot (MrRun *run, MrSlot *slot, const char *name);
+
 MrSlot *mr_run_declare (MrRun *run, const MrAstName *name, MrSlotKind kind, GError **error);
 MrSlot *mr_run_find_slot (const MrRun *run, const char *name);
 

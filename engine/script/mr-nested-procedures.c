@@ -22,7 +22,7 @@ declare_parameters (MrRun *run, const MrList *parameters, const MrAstExpr *ast, 
   for (guint i = 0; i < parameters->len; i++) {
     const MrAstColumn *parameter = parameters->items[i];
     const MrAstExpr *argument = find_argument (ast->call, i, parameter->name.parts[0]);
-    MrSlot *slot = mr_run_add_slot (run, "", MR_SLOT_VALUE);
+    MrSlot *slot = mr_run_add_slot (run, NULL, MR_SLOT_VALUE);
     MrBind value;
 
     if (argument == NULL)
@@ -36,8 +36,8 @@ declare_parameters (MrRun *run, const MrList *parameters, const MrAstExpr *ast, 
   }
 
   for (guint i = 0; i < parameters->len; i++)
-    ((MrSlot *) run->slots->pdata[run->scope + i])->name =
-        ((MrAstColumn *) parameters->items[i])->name.parts[0];
+    mr_run_name_slot (run, run->slots->pdata[run->scope + i],
+                      ((MrAstColumn *) parameters->items[i])->name.parts[0]);
   return ast->call->arguments.len == parameters->len ||
          mr_fail_at (error, MR_ERROR_ARGUMENT_COUNT, ast->focus,
                      _ ("Too many arguments for function %s: expected %u, got %u."),
@@ -48,10 +48,8 @@ static gboolean
 run_body (MrRun *run, MrSlot *procedure, MrArena *arena, MrReturned *returned, GError **error)
 {
   MrRun before = *run;
-  MrHidden callers = { .to = run->scope, .outer = run->hidden };
+  MrHidden callers = { procedure->place + 1, run->scope, run->hidden };
 
-  g_ptr_array_find (run->slots, procedure, &callers.from);
-  callers.from++;
   run->hidden = &callers;
   run->guard = NULL;
   run->handled = NULL;

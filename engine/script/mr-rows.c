@@ -14,7 +14,12 @@ find_position (MrScript *script, const MrAstStep *step, guint32 offset)
 
   if (position == NULL) {
     position = mr_arena_new0 (script->arena, MrPosition, 1);
-    *position = mr_position_advance (script->origin, script->text, offset);
+    *position = script->counted != NULL && script->n_counted <= offset
+                    ? mr_position_advance (*script->counted, script->text + script->n_counted,
+                                           offset - script->n_counted)
+                    : mr_position_advance (script->origin, script->text, offset);
+    script->counted = position;
+    script->n_counted = offset;
     g_hash_table_insert (script->positions, (gpointer) step, position);
   }
   return *position;
@@ -230,14 +235,13 @@ open_cursor (MrRun *run, MrSlot *cursor, const MrList *using, GError **error)
 {
   g_autoptr (MrArena) arena = mr_arena_new ();
   MrSqlRequest request = { .variables = &run->variables };
-  MrHidden later = { .to = run->slots->len, .outer = run->hidden };
+  MrHidden later = { cursor->place, run->slots->len, run->hidden };
 
   g_clear_pointer (&cursor->rows, mr_result_unref);
   cursor->row = 0;
   if (!evaluate_binds (run, using, arena, &request, error))
     return FALSE;
 
-  g_ptr_array_find (run->slots, cursor, &later.from);
   run->hidden = &later;
   cursor->rows = run_cursor_query (run, cursor, &request, error);
   run->hidden = later.outer;

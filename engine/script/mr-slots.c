@@ -5,6 +5,9 @@
 /* For all the blocks and procedures under one statement. */
 #define MAX_VARIABLE_BYTES ((gsize) 512 * 1024 * 1024)
 
+/* So few are found sooner without an index. */
+#define N_UNINDEXED_SLOTS 24
+
 static gboolean
 is_hidden (const MrRun *run, guint index)
 {
@@ -17,7 +20,12 @@ is_hidden (const MrRun *run, guint index)
 MrSlot *
 mr_run_find_slot (const MrRun *run, const char *name)
 {
-  for (guint i = run->slots->len; i-- > 0;) {
+  for (MrSlot *slot = run->index != NULL ? g_hash_table_lookup (run->index, name) : NULL;
+       slot != NULL; slot = slot->shadowed)
+    if (!is_hidden (run, slot->place))
+      return slot;
+
+  for (guint i = MIN (run->slots->len, N_UNINDEXED_SLOTS); i-- > 0;) {
     MrSlot *slot = run->slots->pdata[i];
 
     if (slot->name[0] == name[0] && strcmp (slot->name, name) == 0 && !is_hidden (run, i))
@@ -145,6 +153,10 @@ mr_run_close_scope (MrRun *run, guint outer)
   while (run->slots->len > run->scope) {
     MrSlot *slot = g_ptr_array_steal_index (run->slots, run->slots->len - 1);
 
+    if (slot->shadowed != NULL)
+      g_hash_table_replace (run->index, (gpointer) slot->shadowed->name, slot->shadowed);
+    else if (slot->place >= N_UNINDEXED_SLOTS && run->index != NULL)
+      g_hash_table_remove (run->index, slot->name);
     release_value (run, &slot->bind.value);
     g_clear_pointer (&slot->rows, mr_result_unref);
     g_free (slot->fields);
@@ -159,31 +171,47 @@ mr_run_clear (MrRun *run)
   run->scope = 0;
   mr_run_close_scope (run, 0);
   g_ptr_array_unref (run->slots);
+  g_clear_pointer (&run->index, g_hash_table_unref);
   g_clear_pointer (&run->held, mr_result_unref);
   g_clear_error (&run->raised.error);
   mr_run_await (run, NULL, NULL);
 }
 
+void
+mr_run_name_slot (MrRun *run, MrSlot *slot, const char *name)
+{
+  slot->name = name;
+  if (slot->place < N_UNINDEXED_SLOTS)
+    return;
+
+  if (run->index == NULL)
+    run->index = g_hash_table_new (g_str_hash, g_str_equal);
+  slot->shadowed = g_hash_table_lookup (run->index, name);
+  g_hash_table_replace (run->index, (gpointer) name, slot);
+}
+
 MrSlot *
 mr_run_add_slot (MrRun *run, const char *name, MrSlotKind kind)
 {
-  MrSlot *slot = g_new0 (MrSlot, 1);
+  MrSlot *slot = g_new (MrSlot, 1);
 
-  slot->name = name;
-  slot->kind = kind;
+  *slot = (MrSlot){ "", run->slots->len, .kind = kind };
   g_ptr_array_add (run->slots, slot);
+  if (name != NULL)
+    mr_run_name_slot (run, slot, name);
   return slot;
 }
 
 MrSlot *
 mr_run_declare (MrRun *run, const MrAstName *name, MrSlotKind kind, GError **error)
 {
-  for (guint i = run->scope; i < run->slots->len; i++)
-    if (g_str_equal (((MrSlot *) run->slots->pdata[i])->name, name->parts[0]))
-      return mr_null_at (error, MR_ERROR_DUPLICATE_NAME, name->span,
-                         _ ("Variable with name '%s' declared twice. To change it, write := "
-                            "without LET."),
-                         name->parts[0]);
+  const MrSlot *same = mr_run_find_slot (run, name->parts[0]);
+
+  if (same != NULL && same->place >= run->scope)
+    return mr_null_at (error, MR_ERROR_DUPLICATE_NAME, name->span,
+                       _ ("Variable with name '%s' declared twice. To change it, write := "
+                          "without LET."),
+                       name->parts[0]);
   return mr_run_add_slot (run, name->parts[0], kind);
 }
 
