@@ -75,7 +75,7 @@ to_number (const Cast *cast, const MrValue *value, MrValue *result)
     fits = mr_number_rescale (value, scale, &digits);
     break;
   case MR_TYPE_VARCHAR:
-    if (!mr_numeral_parse (value, &numeral))
+    if (!mr_numeral_parse_loosely (value, &numeral))
       return fail_not_a_number (cast, value);
     if (!check_rounding (cast, value, mr_numeral_scale (&numeral)))
       return FALSE;

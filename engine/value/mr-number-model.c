@@ -417,7 +417,7 @@ mr_number_parse_as (const MrValue *text, const MrValue *format, MrArena *arena, 
                       _ ("The format has more alternatives than the limit of %d."),
                       MAX_ALTERNATIVES);
     if (take (&cursor, "AUTO|") || mr_text_is (&rest, "AUTO")) {
-      found = mr_numeral_parse (text, &checked) ? *text : MR_VALUE_NULL;
+      found = mr_numeral_parse_loosely (text, &checked) ? *text : MR_VALUE_NULL;
       rest = cursor.at > rest.bytes.data ? mr_text_slice (&rest, strlen ("AUTO|"), rest.bytes.size)
                                          : MR_VALUE_NULL;
     } else if (!mr_number_model_read (&rest, &model, error)) {

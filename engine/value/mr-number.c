@@ -334,6 +334,31 @@ mr_numeral_parse (const MrValue *text, MrNumeral *numeral)
 }
 
 gboolean
+mr_numeral_parse_loosely (const MrValue *text, MrNumeral *numeral)
+{
+  if (G_LIKELY (mr_numeral_parse (text, numeral)))
+    return TRUE;
+
+  MrValue bare = mr_text_strip (text);
+  const char *start = bare.bytes.data, *end = start + bare.bytes.size, *mark = start;
+  gboolean negative;
+
+  while (mark < end && *mark != 'e' && *mark != 'E')
+    mark++;
+  if (mark == end)
+    return FALSE;
+
+  const char *exponent = scan_sign (mark + 1, end, &negative);
+  if (scan_sign (start, mark, &negative) < mark)
+    return exponent == end && mr_numeral_scan (start, mark, numeral) == mark;
+
+  while (exponent < end && mr_is_digit (*exponent))
+    exponent++;
+  *numeral = (MrNumeral){ .has_exponent = TRUE };
+  return exponent == end;
+}
+
+gboolean
 mr_numeral_round (const MrNumeral *numeral, guint scale, MrInt128 *result)
 {
   gint64 wanted = numeral->point + scale;

@@ -68,6 +68,10 @@ const char *mr_numeral_scan (const char *text, const char *end, MrNumeral *numer
 /* The same for the whole of a VARCHAR, but for white space around it. */
 gboolean mr_numeral_parse (const MrValue *text, MrNumeral *numeral);
 
+/* As Snowflake casts to NUMBER: the digits on either side of an E may be left out, and count as 0.
+ */
+gboolean mr_numeral_parse_loosely (const MrValue *text, MrNumeral *numeral);
+
 /* The smallest scale that loses nothing. */
 static inline gint64
 mr_numeral_scale (const MrNumeral *numeral)
