@@ -7,9 +7,9 @@
 
 typedef struct MrDraft MrDraft;
 
-/* Lives in @arena, whose end removes the file unless it was published. AUTO compresses as GZIP. */
-MrDraft *mr_draft_new (const MrFolder *folder, MrCompression compression, MrArena *arena,
-                       GError **error);
+/* Lives in @arena, whose end removes the file unless it was published. AUTO compresses as GZIP.
+ * It also clears away the drafts that a killed program left in @folder. */
+MrDraft *mr_draft_new (MrFolder *folder, MrCompression compression, MrArena *arena, GError **error);
 
 /* Its arguments are in the order that mr_file_feed() takes; @data is the draft. */
 gboolean mr_draft_write (const char *bytes, gsize size, gpointer data, GError **error);

@@ -30,6 +30,8 @@ struct MrStages {
   char *scratch;           /* made when it is first needed */
   GHashTable *removed;     /* the real files that are gone for the simulated clock */
   GHashTable *pipe_faults; /* id to message */
+  GHashTable *swept;       /* the folders that were cleared of drafts since swept_since */
+  gint64 swept_since;
 };
 
 MrStages *
@@ -43,6 +45,8 @@ mr_stages_new (const char *project, const char *working_folder, MrClock *clock, 
   stages->trusted = trusted;
   stages->removed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   stages->pipe_faults = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
+  stages->swept = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  stages->swept_since = g_get_monotonic_time ();
   g_mutex_init (&stages->mutex);
   return stages;
 }
@@ -55,6 +59,7 @@ mr_stages_free (MrStages *stages)
   g_mutex_clear (&stages->mutex);
   g_hash_table_unref (stages->removed);
   g_hash_table_unref (stages->pipe_faults);
+  g_hash_table_unref (stages->swept);
   g_free (stages->scratch);
   g_free (stages->working_folder);
   g_free (stages->project);
@@ -116,6 +121,18 @@ guint64
 mr_stages_count_writes (const MrStages *stages)
 {
   return stages->n_writes;
+}
+
+gboolean
+mr_stages_is_sweep_due (MrStages *stages, const char *root, GTimeSpan interval)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stages->mutex);
+
+  if (g_get_monotonic_time () - stages->swept_since > interval) {
+    g_hash_table_remove_all (stages->swept);
+    stages->swept_since = g_get_monotonic_time ();
+  }
+  return g_hash_table_add (stages->swept, g_strdup (root));
 }
 
 void
@@ -185,7 +202,7 @@ mr_stages_open (MrStages *stages, MrFolderKind kind, const char *name, MrArena *
 {
   MrFolder *folder = mr_arena_new0 (arena, MrFolder, 1);
 
-  *folder = (MrFolder){ stages, name };
+  *folder = (MrFolder){ stages, name, .arena = arena };
   if (kind == MR_FOLDER_LOCAL)
     return folder;
   if (kind == MR_FOLDER_TEMPORARY || (kind == MR_FOLDER_INTERNAL && stages->project == NULL)) {

@@ -31,6 +31,9 @@ gboolean mr_stages_are_rehearsed (const MrStages *stages);
 /* Grows whenever this opening has written a file. */
 guint64 mr_stages_count_writes (const MrStages *stages);
 
+/* TRUE the first time that it is asked about @root, and then once in each @interval. */
+gboolean mr_stages_is_sweep_due (MrStages *stages, const char *root, GTimeSpan interval);
+
 /* The absolute form of what follows file:// in PUT or GET. */
 const char *mr_stages_find_local (const MrStages *stages, const char *path, gboolean in_task,
                                   MrArena *arena);
@@ -50,6 +53,8 @@ typedef struct {
   MrStages *stages;
   const char *root;    /* need not exist */
   const char *overlay; /* where changes go instead; nullable */
+  MrArena *arena;      /* in which it lives */
+  gboolean has_drafts;
 
   /* Optional: told of each real folder before a listing reads it. */
   void (*visit) (const char *folder, gpointer user_data);

@@ -32,7 +32,7 @@ typedef struct {
   const MrAstLoad *load;
   MrOptions *options;
   MrLocation *location;
-  const MrFolder *folder;
+  MrFolder *folder;
   MrResult *result;
 } Transfer;
 
@@ -96,7 +96,7 @@ find_local_files (const char *path, MrArena *arena, MrList *files, GError **erro
 }
 
 static MrDraft *
-copy_file (const Transfer *transfer, int fd, const MrFolder *folder, MrCompression compression,
+copy_file (const Transfer *transfer, int fd, MrFolder *folder, MrCompression compression,
            MrArena *arena, GError **error)
 {
   MrDraft *draft = mr_draft_new (folder, compression, arena, error);
@@ -178,7 +178,7 @@ get_base_name (const MrStagedFile *file)
 }
 
 static gboolean
-get_file (const Transfer *transfer, MrStagedFile *file, const MrFolder *target, GError **error)
+get_file (const Transfer *transfer, MrStagedFile *file, MrFolder *target, GError **error)
 {
   g_autoptr (MrArena) arena = mr_arena_new ();
   g_auto (MrDescriptor) fd = mr_folder_open_file (transfer->folder, file, error);
@@ -215,8 +215,8 @@ get_files (const Transfer *transfer, const MrList *files, GError **error)
       return mr_fail (error, MR_ERROR_FILE, _ ("Several of the files are called %s."),
                       get_base_name (file));
 
-  const MrFolder *target = mr_stages_open (execution->session->pool->options.stages,
-                                           MR_FOLDER_LOCAL, path, execution->arena, NULL);
+  MrFolder *target = mr_stages_open (execution->session->pool->options.stages, MR_FOLDER_LOCAL,
+                                     path, execution->arena, NULL);
   mr_foreach (MrStagedFile, file, files)
     if (!get_file (transfer, file, target, error))
       return FALSE;

@@ -35,7 +35,7 @@ typedef struct {
   const MrCompiled *query;
   MrOptions *options;
   const MrLocation *location;
-  const MrFolder *folder;
+  MrFolder *folder;
   const MrFileFormat *format;
   const char *stem; /* that the names of its files start with */
   gint64 size_limit;

@@ -2,7 +2,9 @@
 
 #include <glib/gstdio.h>
 #include <unistd.h>
+#include <utime.h>
 
+#include "load/mr-draft.h"
 #include "mr-test-sql.h"
 
 #define PIPELINE                                                                                   \
@@ -319,6 +321,39 @@ test_round_trips (Fixture *fixture, gconstpointer unused)
       "20000");
 }
 
+#define OLD_DRAFT "out/.draft-0a7e5d1c-3b5f-4f0e-9c55-2f6a1d9b8e01"
+#define NEW_DRAFT "out/.draft-0a7e5d1c-3b5f-4f0e-9c55-2f6a1d9b8e02"
+#define UNLOAD "COPY INTO @out FROM (SELECT 1) OVERWRITE = TRUE"
+
+static void
+test_abandoned_drafts (Fixture *fixture, gconstpointer unused)
+{
+  const char *names[] = { OLD_DRAFT, "out/.draft-notes", NEW_DRAFT };
+  MrStages *stages = mr_stages_new (NULL, NULL, NULL, TRUE);
+  MrArena *arena = mr_arena_new ();
+  MrFolder *busy =
+      mr_stages_open (stages, MR_FOLDER_LOCAL, in_project (fixture, "out"), arena, NULL);
+
+  g_assert_nonnull (mr_draft_new (busy, MR_COMPRESSION_NONE, arena, NULL));
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
+    save (fixture, names[i], "1");
+    if (!g_str_equal (names[i], NEW_DRAFT))
+      g_assert_no_errno (g_utime (in_project (fixture, names[i]), &(struct utimbuf){ 1, 1 }));
+  }
+
+  /* However old it is, it may belong to one who is still writing there. */
+  mr_test_run (fixture->session, "CREATE STAGE out URL = 'file://out/';" UNLOAD);
+  g_assert_true (g_file_test (in_project (fixture, OLD_DRAFT), G_FILE_TEST_EXISTS));
+
+  mr_arena_free (arena);
+  mr_stages_free (stages);
+  open_project (fixture, NULL);
+  mr_test_run (fixture->session, UNLOAD);
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    g_assert_cmpint (g_file_test (in_project (fixture, names[i]), G_FILE_TEST_EXISTS), ==,
+                     !g_str_equal (names[i], OLD_DRAFT));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -334,5 +369,6 @@ main (int argc, char **argv)
   g_test_add ("/loading/bytes", Fixture, NULL, set_up, test_bytes, tear_down);
   g_test_add ("/loading/credentials", Fixture, NULL, set_up, test_credentials, tear_down);
   g_test_add ("/loading/round-trips", Fixture, NULL, set_up, test_round_trips, tear_down);
+  g_test_add ("/loading/abandoned-drafts", Fixture, NULL, set_up, test_abandoned_drafts, tear_down);
   return g_test_run ();
 }
