@@ -5,6 +5,7 @@
 #include "statement/mr-history-statements.h"
 #include "statement/mr-labels.h"
 #include "statement/mr-object-class.h"
+#include "statement/mr-system-views.h"
 #include "statement/mr-table-statements.h"
 #include "statement/mr-wording.h"
 
@@ -298,17 +299,6 @@ mr_run_drop (MrExecution *execution, const MrAstObject *statement, GError **erro
   return mr_result_new_status (_ ("%s successfully dropped."), name);
 }
 
-static const MrObject *
-find_database_of (MrExecution *execution, const MrAstName *schema, GError **error)
-{
-  gint64 id;
-
-  return mr_catalog_resolve_parent (execution->catalog, MR_OBJECT_SCHEMA, schema, execution->where,
-                                    &id, error)
-             ? mr_catalog_get (execution->catalog, id)
-             : NULL;
-}
-
 MrResult *
 mr_run_use (MrExecution *execution, const MrAstObject *statement, GError **error)
 {
@@ -324,7 +314,7 @@ mr_run_use (MrExecution *execution, const MrAstObject *statement, GError **error
   gboolean is_systems = kind == MR_AST_SCHEMA &&
                         g_str_equal (mr_ast_name_last (&statement->name), MR_INFORMATION_SCHEMA);
   const MrObject *object =
-      is_systems ? find_database_of (execution, &statement->name, error)
+      is_systems ? mr_execution_find_database_of (execution, &statement->name, error)
                  : mr_catalog_resolve (execution->catalog, mr_object_kind_from_ast (kind),
                                        &statement->name, execution->where, error);
   if (object == NULL || !mr_rights_check (execution->env.rights, object, "USAGE", error)) {

@@ -6,6 +6,7 @@
 #include "statement/mr-facts.h"
 #include "statement/mr-load-statements.h"
 #include "statement/mr-object-class.h"
+#include "statement/mr-system-views.h"
 #include "statement/mr-task-definition.h"
 
 #define TERSE_COLUMNS "created_on,name,kind,database_name,schema_name"
@@ -40,7 +41,15 @@ find_shown_scope (MrExecution *execution, const MrAstShow *show, MrNamespace *sc
 {
   *scope = show->in_account ? (MrNamespace){ 0 } : execution->where;
 
-  if (show->in_name.n_parts > 0 && show->in_kind != MR_AST_TABLE) {
+  if (show->in_name.n_parts > 0 && show->in_kind != MR_AST_TABLE &&
+      show->in_kind != MR_AST_DATABASE &&
+      g_str_equal (mr_ast_name_last (&show->in_name), MR_INFORMATION_SCHEMA)) {
+    const MrObject *database = mr_execution_find_database_of (execution, &show->in_name, error);
+
+    if (!check_visible (execution, database, error))
+      return FALSE;
+    *scope = (MrNamespace){ database->name, MR_INFORMATION_SCHEMA };
+  } else if (show->in_name.n_parts > 0 && show->in_kind != MR_AST_TABLE) {
     gboolean is_database = show->in_kind == MR_AST_DATABASE ||
                            (show->in_name.n_parts == 1 &&
                             mr_catalog_resolve (execution->catalog, MR_OBJECT_SCHEMA,
@@ -203,12 +212,51 @@ list_built_ins (MrExecution *execution, const MrAstShow *show)
   return subjects;
 }
 
+static gboolean
+is_in_information_schema (MrExecution *execution, const MrAstShow *show, MrNamespace *scope)
+{
+  return find_shown_scope (execution, show, scope, NULL) &&
+         g_strcmp0 (scope->schema, MR_INFORMATION_SCHEMA) == 0;
+}
+
+/* They have names and no other facts. */
+static MrResult *
+show_system_views (MrExecution *execution, const MrAstShow *show, const char *listing,
+                   MrNamespace scope, GError **error)
+{
+  const MrFactSheet *sheet = mr_fact_sheet_new (execution->arena, listing, NULL);
+  MrValue *row = mr_arena_new0 (execution->arena, MrValue, sheet->n_columns);
+  g_autoptr (MrResult) result =
+      mr_result_new (sheet->columns, sheet->n_columns, execution->env.settings);
+  gint64 n_left = show->has_limit ? show->limit : G_MAXINT64;
+  const char *name;
+
+  for (guint i = 0; n_left > 0 && (name = mr_get_system_view_name (i)) != NULL; i++) {
+    const char *facts[][2] = { { "name", name },
+                               { "kind", "VIEW" },
+                               { "database_name", scope.database },
+                               { "schema_name", scope.schema } };
+
+    if (!is_named (execution, show, name))
+      continue;
+    for (guint column = 0; column < sheet->n_columns; column++)
+      for (gsize fact = 0; fact < G_N_ELEMENTS (facts); fact++)
+        if (g_str_equal (sheet->columns[column].name, facts[fact][0]))
+          row[column] = mr_value_text (facts[fact][1]);
+    if (!mr_result_add_row (result, row, error))
+      return NULL;
+    n_left--;
+  }
+  return g_steal_pointer (&result);
+}
+
 static MrResult *
 show_objects (MrExecution *execution, const MrAstShow *show, MrObjectKind kind,
               const GPtrArray *objects, GError **error)
 {
   const MrObjectClass *class = mr_object_class_get (kind);
   const char *listing = show->subject == MR_SHOW_OBJECTS ? OBJECT_COLUMNS : class->columns;
+  MrNamespace scope;
 
   if (class->show != NULL)
     return class->show (execution, objects, error);
@@ -222,6 +270,9 @@ show_objects (MrExecution *execution, const MrAstShow *show, MrObjectKind kind,
     listing = mr_arena_printf (execution->arena, "%.*s,@dropped_on%s", (int) place, listing,
                                listing + place);
   }
+  if (objects->len == 0 && (kind == MR_OBJECT_VIEW || show->subject == MR_SHOW_OBJECTS) &&
+      is_in_information_schema (execution, show, &scope))
+    return show_system_views (execution, show, listing, scope, error);
   return list_objects (execution, listing, objects,
                        show->subject == MR_SHOW_BUILT_IN_TOO ? list_built_ins (execution, show)
                                                              : (MrList){ 0 },
@@ -236,9 +287,14 @@ list_relations (MrExecution *execution, const MrAstShow *show, GError **error)
                            .in_account = show->in_account,
                            .in_kind = show->in_kind,
                            .in_name = show->in_name };
+  MrNamespace scope;
 
-  if (show->in_kind != MR_AST_TABLE || show->in_name.n_parts == 0)
-    return mr_execution_list_shown (execution, &unfiltered, MR_OBJECT_TABLE, error);
+  if (show->in_kind != MR_AST_TABLE || show->in_name.n_parts == 0) {
+    if (show->subject != MR_SHOW_COLUMNS || !is_in_information_schema (execution, show, &scope))
+      return mr_execution_list_shown (execution, &unfiltered, MR_OBJECT_TABLE, error);
+    mr_error_set_unsupported (error, show->in_name.span, "SHOW COLUMNS IN INFORMATION_SCHEMA");
+    return NULL;
+  }
 
   const MrObject *object =
       mr_catalog_resolve_relation (execution->catalog, &show->in_name, execution->where, error);

@@ -414,3 +414,20 @@ mr_find_system_view (MrBinder *binder, const char *database, const char *schema,
                 mr_arena_strdup (arena, database) };
   return &use->function;
 }
+
+const char *
+mr_get_system_view_name (guint index)
+{
+  return information_schema[index].name;
+}
+
+const MrObject *
+mr_execution_find_database_of (MrExecution *execution, const MrAstName *schema, GError **error)
+{
+  gint64 id;
+
+  return mr_catalog_resolve_parent (execution->catalog, MR_OBJECT_SCHEMA, schema, execution->where,
+                                    &id, error)
+             ? mr_catalog_get (execution->catalog, id)
+             : NULL;
+}
