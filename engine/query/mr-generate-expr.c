@@ -155,12 +155,42 @@ generate_bound (MrGenerator *generator, MrBound bound)
   }
 }
 
-static const char *
-generate_over (MrGenerator *generator, const MrExpr *expr)
+typedef struct {
+  const MrExpr *window;
+  const char *sql;
+} WindowKeys;
+
+static gboolean
+have_same_keys (const MrExpr *a, const MrExpr *b)
 {
+  const MrAggregation *one = a->aggregation, *other = b->aggregation;
+
+  if (one->n_partition != other->n_partition || one->n_order != other->n_order)
+    return FALSE;
+
+  for (guint from_end = 1; from_end <= one->n_partition + one->n_order; from_end++) {
+    guint i = a->operands.len - from_end, j = b->operands.len - from_end;
+
+    if (memcmp (&one->directions[i], &other->directions[j], sizeof (MrDirection)) != 0 ||
+        (mr_expr_operand (a, i)->traits & MR_TRAIT_VOLATILE) ||
+        !mr_expr_equal (mr_expr_operand (a, i), mr_expr_operand (b, j)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* SQLite shares a sort only between windows whose text is the same, with the numbers of its sites.
+ */
+static const char *
+generate_window_keys (MrGenerator *generator, const MrExpr *expr)
+{
+  mr_foreach (WindowKeys, keys, &generator->window_keys)
+    if (have_same_keys (keys->window, expr))
+      return keys->sql;
+
   const MrAggregation *window = expr->aggregation;
   guint first = window->call->n_arguments + window->n_within;
-  g_autoptr (GString) sql = g_string_new (" OVER (");
+  g_autoptr (GString) sql = g_string_new (NULL);
 
   for (guint i = 0; i < window->n_partition; i++)
     g_string_append_printf (
@@ -174,11 +204,24 @@ generate_over (MrGenerator *generator, const MrExpr *expr)
                             mr_generate_sort_key (generator, mr_expr_operand (expr, first + i),
                                                   window->directions[first + i], window->n_order));
 
-  if (window->unit != MR_FRAME_NONE)
-    g_string_append_printf (
-        sql, " %s BETWEEN %s AND %s", window->unit == MR_FRAME_ROWS ? "ROWS" : "RANGE",
-        generate_bound (generator, window->start), generate_bound (generator, window->end));
-  return mr_generator_format (generator, "%s)", sql->str);
+  MrArena *arena = generator->plan->arena;
+  WindowKeys keys = { expr, mr_arena_strdup (arena, sql->str) };
+  mr_list_add (arena, &generator->window_keys, mr_arena_memdup (arena, &keys, sizeof keys));
+  return keys.sql;
+}
+
+static const char *
+generate_over (MrGenerator *generator, const MrExpr *expr)
+{
+  const MrAggregation *window = expr->aggregation;
+  const char *keys = generate_window_keys (generator, expr);
+
+  if (window->unit == MR_FRAME_NONE)
+    return mr_generator_format (generator, " OVER (%s)", keys);
+  return mr_generator_format (generator, " OVER (%s %s BETWEEN %s AND %s)", keys,
+                              window->unit == MR_FRAME_ROWS ? "ROWS" : "RANGE",
+                              generate_bound (generator, window->start),
+                              generate_bound (generator, window->end));
 }
 
 /* The call, if one of SQLite's own functions computes it correctly. */

@@ -14,6 +14,9 @@
 #define MAX_SOURCES 40
 #define MAX_TERMS 200
 
+/* SQLite copies a query for each mention, so every FULL JOIN doubles those beneath it. */
+#define MAX_DOUBLINGS 6
+
 static MrBlock generate (MrGenerator *generator, MrRel *rel);
 
 static MrBlock
@@ -251,23 +254,78 @@ generate_on (MrGenerator *generator, const MrRel *join, MrList terms)
 }
 
 typedef struct {
+  MrBlock block;
+  guint n_full_joins; /* within it */
   const char *name;
-  MrList columns; /* the last is never NULL, and so tells whether an outer join matched */
+  MrList columns;
+  MrColumn *marker; /* the last, which is never NULL, and so tells whether an outer join matched */
 } JoinSide;
 
 static JoinSide
-materialize_side (MrGenerator *generator, MrRel *rel, guint depth)
+generate_full_side (MrGenerator *generator, MrRel *rel, guint depth)
+{
+  guint n_before = generator->n_full_joins;
+  MrBlock block = generate_plain (generator, rel, depth);
+
+  return (JoinSide){ block, generator->n_full_joins - n_before,
+                     .columns = mr_block_get_live_columns (generator, &block, depth) };
+}
+
+static void
+materialize_side (MrGenerator *generator, JoinSide *side, gboolean numbers_rows)
+{
+  side->marker = mr_column_new (generator->plan, mr_type_number (18, 0));
+  side->marker->used = TRUE;
+  side->marker->highest_use = G_MAXUINT;
+  side->marker->sql = numbers_rows ? "row_number() OVER ()" : "1";
+  mr_list_add (generator->plan->arena, &side->columns, side->marker);
+  side->name = mr_block_finish (generator, &side->block, &side->columns, TRUE);
+}
+
+/* The LEFT JOIN that keeps the rows of side number @kept. */
+static MrBlock
+join_sides (MrGenerator *generator, const MrRel *rel, const JoinSide *sides, guint kept)
+{
+  const JoinSide *other = &sides[1 - kept];
+  MrBlock block = mr_block_from (generator, sides[kept].name, &sides[kept].columns, NULL);
+  MrBlock other_block = mr_block_from (generator, other->name, &other->columns, NULL);
+
+  if (rel->join.searches[1 - kept].len > 0)
+    other_block = search_block (generator, other_block, &rel->join.searches[1 - kept], G_MAXUINT);
+  block.from = mr_generator_format (generator, "%s LEFT JOIN %s ON %s", block.from,
+                                    other_block.from, generate_on (generator, rel, (MrList){ 0 }));
+  return block;
+}
+
+/* This mentions the side @once only once, at the price of a sort: after the LEFT JOIN comes every
+ * row of the other side, which stays if its number has not occurred. */
+static MrBlock
+join_fully_by_sorting (MrGenerator *generator, const MrRel *rel, const JoinSide *sides, guint once,
+                       const MrList *live)
 {
   MrPlan *plan = generator->plan;
-  MrBlock block = generate_plain (generator, rel, depth);
-  MrList columns = mr_block_get_live_columns (generator, &block, depth);
-  MrColumn *marker = mr_column_new (plan, mr_type_of (MR_TYPE_BOOLEAN));
+  const JoinSide *other = &sides[1 - once];
+  MrColumn *marker = sides[once].marker;
+  MrList columns = mr_list_of (plan, marker, other->marker);
 
-  marker->used = TRUE;
-  marker->highest_use = G_MAXUINT;
-  marker->sql = "1";
-  mr_list_add (plan->arena, &columns, marker);
-  return (JoinSide){ mr_block_finish (generator, &block, &columns, TRUE), columns };
+  mr_list_extend (plan->arena, &columns, live);
+
+  MrBlock block = join_sides (generator, rel, sides, once);
+  MrList selects = mr_list_of (plan, mr_block_select_columns (generator, &block, &columns));
+
+  block = mr_block_from (generator, other->name, &other->columns, NULL);
+  mr_foreach (MrColumn, column, &sides[once].columns)
+    column->sql = "NULL";
+  mr_list_add (plan->arena, &selects, mr_block_select_columns (generator, &block, &columns));
+
+  block = mr_block_from (generator, add_union (generator, selects), &columns, NULL);
+  marker->sql =
+      mr_generator_format (generator, "%s IS NOT NULL OR count(*) OVER (PARTITION BY %s) = 1",
+                           marker->sql, other->marker->sql);
+  block = mr_block_from (generator, mr_block_finish (generator, &block, &columns, TRUE), &columns,
+                         NULL);
+  mr_list_add (plan->arena, &block.terms, marker->sql);
+  return mr_block_from (generator, mr_block_finish (generator, &block, live, FALSE), live, NULL);
 }
 
 /* SQLite's own FULL JOIN is quadratic: this is a LEFT JOIN, then the right rows without a match. */
@@ -275,28 +333,29 @@ static MrBlock
 generate_full_join (MrGenerator *generator, MrRel *rel)
 {
   MrArena *arena = generator->plan->arena;
-  const JoinSide sides[] = { materialize_side (generator, rel->input, rel->depth),
-                             materialize_side (generator, rel->join.right, rel->depth) };
-  MrBlock both = { 0 };
+  JoinSide sides[2];
+  MrList live = { 0 };
   MrList selects = { 0 };
 
-  mr_list_extend (arena, &both.columns, &sides[0].columns);
-  mr_list_extend (arena, &both.columns, &sides[1].columns);
-  MrList live = mr_block_get_live_columns (generator, &both, rel->depth);
+  sides[0] = generate_full_side (generator, rel->input, rel->depth);
+  sides[1] = generate_full_side (generator, rel->join.right, rel->depth);
+  generator->n_full_joins++;
+
+  guint deeper = sides[1].n_full_joins > sides[0].n_full_joins;
+  gboolean sorts = sides[deeper].n_full_joins >= MAX_DOUBLINGS;
+  for (guint i = 0; i < 2; i++) {
+    mr_list_extend (arena, &live, &sides[i].columns);
+    materialize_side (generator, &sides[i], sorts && i != deeper);
+  }
+  if (sorts)
+    return join_fully_by_sorting (generator, rel, sides, deeper, &live);
 
   for (guint kept = 0; kept < 2; kept++) {
-    const JoinSide *other = &sides[1 - kept];
-    MrBlock block = mr_block_from (generator, sides[kept].name, &sides[kept].columns, NULL);
-    MrBlock other_block = mr_block_from (generator, other->name, &other->columns, NULL);
-    const MrColumn *marker = other->columns.items[other->columns.len - 1];
+    MrBlock block = join_sides (generator, rel, sides, kept);
 
-    if (rel->join.searches[1 - kept].len > 0)
-      other_block = search_block (generator, other_block, &rel->join.searches[1 - kept], G_MAXUINT);
-    block.from =
-        mr_generator_format (generator, "%s LEFT JOIN %s ON %s", block.from, other_block.from,
-                             generate_on (generator, rel, (MrList){ 0 }));
     if (kept == 1)
-      mr_list_add (arena, &block.terms, mr_generator_format (generator, "%s IS NULL", marker->sql));
+      mr_list_add (arena, &block.terms,
+                   mr_generator_format (generator, "%s IS NULL", sides[0].marker->sql));
     mr_list_add (arena, &selects, mr_block_select_columns (generator, &block, &live));
   }
   return mr_block_from (generator, add_union (generator, selects), &live, NULL);
@@ -340,6 +399,9 @@ generate_join (MrGenerator *generator, MrRel *rel)
 static void
 define_columns (MrGenerator *generator, MrBlock *block, const MrList *columns)
 {
+  MrList outer_keys = generator->window_keys;
+
+  generator->window_keys = (MrList){ 0 };
   mr_foreach (MrColumn, column, columns) {
     const MrExpr *definition = mr_expr_strip (column->definition);
 
@@ -349,6 +411,7 @@ define_columns (MrGenerator *generator, MrBlock *block, const MrList *columns)
     block->computes |= column->sql_computes;
     mr_list_add (generator->plan->arena, &block->columns, column);
   }
+  generator->window_keys = outer_keys;
 }
 
 static MrBlock

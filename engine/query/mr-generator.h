@@ -14,6 +14,8 @@ typedef struct {
   MrProgram *program;
   GString *with;
   guint n_names;
+  guint n_full_joins;
+  MrList window_keys; /* those of the columns that are being defined */
 } MrGenerator;
 
 /* The SQL of a program that yields @outputs. */

@@ -280,6 +280,16 @@ mr_database_fail (MrDatabase *database, GError **error)
   case SQLITE_TOOBIG:
     return mr_fail (error, MR_ERROR_LIMIT, _ ("A row is larger than the limit of 1 GB."));
   default:
+    if (strstr (message, "Expression tree is too large") != NULL)
+      return mr_fail (error, MR_ERROR_LIMIT,
+                      _ ("The statement has too many windows, FULL JOINs or subqueries on top of "
+                         "one another. It can have 200 different OVER clauses, or a chain of 50 "
+                         "FULL JOINs. Split it, keeping a part in a table."));
+    if (strstr (message, "too many references") != NULL)
+      return mr_fail (
+          error, MR_ERROR_LIMIT,
+          _ ("With its views and WITH queries written out, the statement names one table more "
+             "often than the limit of 65,000 times. Split it, keeping a part in a table."));
     if (is_compiler_limit (message))
       return mr_fail (error, MR_ERROR_LIMIT,
                       _ ("The statement has too many columns, joins or levels of subqueries. Split "

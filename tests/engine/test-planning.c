@@ -108,6 +108,30 @@ make_join (GString *planned, GString *plain, GRand *random)
   append_both (planned, plain, " ORDER BY 1, 2, 3");
 }
 
+/* A side with many FULL JOINs beneath it is joined in another way. These add no rows. */
+static void
+make_deep_full_join (GString *planned, GString *plain, GRand *random)
+{
+  static const char *const heads[] = {
+    "SELECT a.id, b.id, b.v FROM ",
+    "SELECT id, (SELECT COUNT(*) + SUM(NVL(a.id, 7) * NVL(b.id, 11)) FROM "
+  };
+  const char *head = pick (random, heads);
+  int deep = g_rand_int_range (random, 0, 2);
+
+  append_both (planned, plain, head);
+  for (int side = 0; side < 2; side++) {
+    g_string_append_printf (planned, "(SELECT t.* FROM %s t", tables[side]);
+    for (int i = 0; side == deep && i < 6; i++)
+      g_string_append_printf (planned, " FULL JOIN %s t%d ON t%d.id = t.id", tables[side], i, i);
+    g_string_append_printf (plain, "(SELECT t.* FROM %s t", tables[side]);
+    append_both (planned, plain, head == heads[1] ? " WHERE t.id <> c.id) " : ") ");
+    append_both (planned, plain, side == 0 ? "a FULL JOIN " : "b ON ");
+  }
+  append_condition (planned, plain, random, 2);
+  append_both (planned, plain, head == heads[1] ? ") FROM c ORDER BY 1" : " ORDER BY 1, 2");
+}
+
 static void
 make_correlated (GString *planned, GString *plain, GRand *random)
 {
@@ -289,7 +313,7 @@ test_planning_keeps_rows (void)
 {
   static void (*const makers[]) (GString *, GString *, GRand *) = {
     make_join,           make_join,  make_correlated,    make_keyed_range,      make_membership,
-    make_filter_outside, make_order, make_totals_of_key, make_extreme_of_range,
+    make_filter_outside, make_order, make_totals_of_key, make_extreme_of_range, make_deep_full_join,
   };
   g_autoptr (MrProject) project = mr_test_open_project ((MrProjectOptions){ 0 });
   g_autoptr (MrSession) session = mr_test_new_session (project, "test");
