@@ -17,3 +17,16 @@ benchmark(
   env: test_env,
   timeout: 1200,
 )
+
+benchmark(
+  'daemon',
+  executable(
+    'bench-daemon',
+    'bench-daemon.c',
+    c_args: '-DCLI_PATH="@0@"'.format(millrace_cli.full_path()),
+    link_depends: millrace_cli,
+    dependencies: test_support_dep,
+  ),
+  env: test_env,
+  timeout: 600,
+)
