@@ -11,6 +11,10 @@
 /* Backtracking without optimization can take hundreds of bytes for each of the subject's. */
 #define LONGEST_DEEP_SUBJECT 1000000
 
+/* Its limit on steps begins anew at each character, unless the pattern itself moves on to the next.
+ * Past this size, that has to be so. */
+#define LONGEST_RESTARTING_SEARCH 10000
+
 /* In characters. Listing all matches takes time with the square of the longest. */
 #define FIRST_WINDOW 64
 #define LAST_WINDOW 16384
@@ -121,16 +125,18 @@ translate_pattern (const char *at, gboolean whole, GString *translated, gboolean
 typedef struct {
   GString *source;
   GRegexCompileFlags flags;
+  gboolean is_whole;
   GRegex *regex;
-  GRegex *unoptimized; /* made when first needed */
-  GRegex *to_end;      /* for a search with alternatives: matches all that is left of the subject */
+  GRegex *unoptimized[2]; /* for short and long searches; made when first needed */
+  GRegex *to_end; /* for a search with alternatives: matches all that is left of the subject */
 } Pattern;
 
 static void
 forget_regex (gpointer pattern)
 {
   g_clear_pointer (&((Pattern *) pattern)->regex, g_regex_unref);
-  g_clear_pointer (&((Pattern *) pattern)->unoptimized, g_regex_unref);
+  g_clear_pointer (&((Pattern *) pattern)->unoptimized[FALSE], g_regex_unref);
+  g_clear_pointer (&((Pattern *) pattern)->unoptimized[TRUE], g_regex_unref);
   g_clear_pointer (&((Pattern *) pattern)->to_end, g_regex_unref);
 }
 
@@ -144,6 +150,7 @@ compile_text (Pattern *pattern, const char *text, gboolean whole)
 
   if (fault != NULL)
     return fault;
+  pattern->is_whole = whole;
 
   /* It has to be valid alone, or the brackets that are added could pair with its own. */
   pattern->regex = g_regex_new (translated->str, pattern->flags, 0, NULL);
@@ -318,13 +325,20 @@ search_once (Search *search)
 {
   Pattern *pattern = search->pattern;
   gboolean found = search_with (search, pattern->regex);
+  gsize size = search->subject.bytes.size - search->next;
 
-  if (search->failure == NULL || search->subject.bytes.size - search->next > LONGEST_DEEP_SUBJECT)
+  if (search->failure == NULL || size > LONGEST_DEEP_SUBJECT)
     return found;
-  if (pattern->unoptimized == NULL)
-    pattern->unoptimized = g_regex_new (g_regex_get_pattern (pattern->regex),
-                                        pattern->flags & ~G_REGEX_OPTIMIZE, 0, NULL);
-  return search_with (search, pattern->unoptimized);
+
+  gboolean is_long = !pattern->is_whole && size > LONGEST_RESTARTING_SEARCH;
+  GRegex **regex = &pattern->unoptimized[is_long];
+  if (*regex == NULL) {
+    g_autofree char *text = g_strconcat (
+        is_long ? "\\G(?s:.*?)\\K(?:" : "(?:", g_regex_get_pattern (pattern->regex), ")", NULL);
+
+    *regex = g_regex_new (text, pattern->flags & ~G_REGEX_OPTIMIZE, 0, NULL);
+  }
+  return *regex != NULL && search_with (search, *regex);
 }
 
 /* Where the longest match from @start ends. GRegex checks the UTF-8 of all that it is given, so it

@@ -83,6 +83,7 @@ static const Case refusals[] = {
   { "deep-json", "SELECT PARSE_JSON(REPEAT('[', 1e5))", "too deeply" },
   { "deep-array", "SELECT REDUCE(ARRAY_GENERATE_RANGE(0, 1e5), [], (a, x) -> [a])", "1000 levels" },
   { "backtracking", "SELECT REGEXP_LIKE(REPEAT('a', 60) || 'cb', '(a|aa)+b')", "too many steps" },
+  { "restarting", "SELECT REGEXP_COUNT(REPEAT('ab', 1e5), '(a|b)*[cd]')", "too many steps" },
   { "deep-pattern", "SELECT REGEXP_LIKE('a', REPEAT('(', 1e4) || REPEAT(')', 1e4))",
     "Invalid regular expression" },
   { "alternatives", "SELECT TRY_TO_NUMBER('x', REPEAT('9|', 1e5) || '9')", "limit of 100" },
@@ -130,6 +131,10 @@ static const Case long_pairs[] = {
   { "translate",
     "SELECT TRANSLATE(" LONG ("éxyè") ", " LONG ("è") " || 'éxè', 'E' || " LONG ("ü") ") = " LONG (
         "üyE"),
+    "true" },
+  { "deep-match",
+    "SELECT REGEXP_REPLACE('é\\nxa' || REPEAT('ab', 5e4) || 'c!', 'x(a|b)*(c)', '\\\\2') = "
+    "'é\\nc!'",
     "true" },
   { "tokens", "SELECT STRTOK(" LONG ("aé") " || 'z', " LONG ("è") " || 'é', 1000001)", "z" },
 };
