@@ -5,6 +5,8 @@
 
 #define LOCK_PATIENCE (200 * G_TIME_SPAN_MILLISECOND)
 #define JOURNAL_INTERVAL (500 * G_TIME_SPAN_MILLISECOND)
+#define REST_FACTOR 8
+#define LONGEST_REST (100 * G_TIME_SPAN_MILLISECOND)
 #define SWEEP_INTERVAL G_TIME_SPAN_HOUR
 #define SWEEP_PAUSE (50 * G_TIME_SPAN_MILLISECOND)
 
@@ -178,13 +180,46 @@ static gboolean
 refresh_catalog (MrHolder *holder, GError **error)
 {
   gint64 version = mr_catalog_get_version (holder->catalog);
+  gint64 start = g_get_monotonic_time ();
 
   if (!mr_catalog_refresh (holder->catalog, error))
     return FALSE;
 
+  gint64 end = g_get_monotonic_time ();
+  holder->rested_at = end + MIN (REST_FACTOR * (end - start), LONGEST_REST);
   if (mr_catalog_get_version (holder->catalog) != version)
     mr_machine_catalog_changed (holder->machine);
   return TRUE;
+}
+
+static gboolean
+lacks_outline (const MrScheduler *scheduler)
+{
+  return scheduler->board->outline_version > mr_catalog_get_version (scheduler->holder->catalog);
+}
+
+void
+mr_holder_rest (MrScheduler *scheduler)
+{
+  const MrHolder *holder = scheduler->holder;
+  const MrBoard *board = scheduler->board;
+
+  if (!lacks_outline (scheduler))
+    return;
+  for (const GList *link = holder->jobs.head; link != NULL; link = link->next)
+    if (((const MrJob *) link->data)->attempt_id != 0)
+      return;
+
+  for (;;) {
+    guint32 seen = board->bells[MR_BELL_HOLDER];
+    gint64 now = g_get_real_time ();
+    gint64 end = MIN (now + holder->rested_at - g_get_monotonic_time (),
+                      mr_machine_get_next_timer (holder->machine));
+
+    if (end <= now || board->asked != board->answered || scheduler->closing)
+      return;
+    mr_beacon_wait (scheduler->beacon, MR_BELL_HOLDER, seen, end);
+  }
 }
 
 /* The catalog is read last, so that it has every task that a state or request is about. */
@@ -201,8 +236,7 @@ read_orders (MrScheduler *scheduler, gboolean *changed, GError **error)
 
   gboolean has_orders = read && (states->len > 0 || requests.length > 0);
   gboolean needs_catalog =
-      scheduler->board->outline_version > mr_catalog_get_version (holder->catalog) &&
-      (has_orders || mr_machine_needs_catalog (holder->machine));
+      lacks_outline (scheduler) && (has_orders || mr_machine_needs_catalog (holder->machine));
 
   *changed = has_orders || catalog_changes != holder->catalog_changes;
   if (!read || (needs_catalog && !refresh_catalog (holder, error))) {

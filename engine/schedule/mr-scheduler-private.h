@@ -30,6 +30,7 @@ typedef struct {
   gint64 last_request;
   guint64 commits;
   guint64 catalog_changes;
+  gint64 rested_at;          /* a monotonic time; see mr_holder_rest() */
   gint64 clock_offset;       /* see mr_clock_measure_leap() */
   MrClockWatch *clock_watch; /* while it plays schedules on the real clock */
   gboolean has_turned;
@@ -93,6 +94,12 @@ void mr_holder_free (MrHolder *holder);
 
 /* Tells the machine what happened, stores what it decides in one commit, and carries that out. */
 gboolean mr_holder_turn (MrScheduler *scheduler, gboolean fire_timers, GError **error);
+
+/* For the real clock. A script that makes tables and tasks by turns would have each turn parse
+ * SQLite's schema while the script waits for the history. So after a slow read of the catalog, this
+ * lets further changes gather, unless that would hold up a timer, an attempt or a wait. */
+void mr_holder_rest (MrScheduler *scheduler);
+
 /* When the next turn is due if nothing rings, as a time of day. */
 gint64 mr_holder_get_deadline (const MrHolder *holder);
 void mr_holder_launch (MrHolder *holder, MrJob *job);

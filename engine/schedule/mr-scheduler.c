@@ -112,6 +112,8 @@ hold (MrScheduler *scheduler, GError **error)
   if (scheduler->holder == NULL && !take_over (scheduler, error))
     return FALSE;
 
+  if (!simulated)
+    mr_holder_rest (scheduler);
   do {
     ticket = scheduler->board->asked;
     if (!mr_holder_turn (scheduler, fire_timers, error))
