@@ -95,6 +95,24 @@ test_statement_and_selection (void)
 }
 
 static void
+test_run_keys_while_running (void)
+{
+  static const char sql[] = "SELECT SYSTEM$WAIT (3600)";
+  MrWindow *window = harness_open_project ("busy", sql);
+
+  harness_press ("ctrl+a");
+  harness_press ("ctrl+Return");
+  harness_await (window, MR_TYPE_RESULTS_VIEW, "Running");
+  harness_press ("ctrl+Return");
+  harness_press ("ctrl+shift+Return");
+  harness_press ("ctrl+KP_Enter");
+  harness_press ("ctrl+period");
+  harness_await (window, MR_TYPE_RESULTS_VIEW, "Cancelled");
+  g_assert_true (harness_buffer_holds (get_buffer (window), sql));
+  harness_close_window (window);
+}
+
+static void
 test_transaction (void)
 {
   MrWindow *window = harness_open_project ("transaction", NULL);
@@ -455,6 +473,7 @@ main (int argc, char **argv)
   harness_start ();
   g_test_add_func ("/editor/error-in-place", test_error_in_place);
   g_test_add_func ("/editor/statement-and-selection", test_statement_and_selection);
+  g_test_add_func ("/editor/run-keys-while-running", test_run_keys_while_running);
   g_test_add_func ("/editor/transaction", test_transaction);
   g_test_add_func ("/editor/outside-change", test_outside_change);
   g_test_add_func ("/editor/unsaved-text-on-close", test_unsaved_text_on_close);

@@ -14,6 +14,7 @@
 #include "model/mr-worker.h"
 
 #define MAX_MESSAGE_CHARS 300
+#define RUN_KEYS "<Control>Return|<Control>KP_Enter|<Control><Shift>Return"
 
 struct _MrWorksheet {
   GtkBox parent_instance;
@@ -475,10 +476,33 @@ mr_worksheet_class_init (MrWorksheetClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_problems_clicked);
 }
 
+static gboolean
+refuse_keys (GtkWidget *widget, GVariant *arguments, gpointer unused)
+{
+  gtk_widget_error_bell (widget);
+  return TRUE;
+}
+
+/* The keys for running get here while their actions are disabled. The text view would take them for
+ * Enter, and replace the selection that is being run. */
+static void
+keep_run_keys_from_text (MrWorksheet *self)
+{
+  GtkEventController *keys = gtk_shortcut_controller_new ();
+
+  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (keys),
+      gtk_shortcut_new (gtk_shortcut_trigger_parse_string (RUN_KEYS),
+                        gtk_callback_action_new (refuse_keys, NULL, NULL)));
+  gtk_widget_add_controller (GTK_WIDGET (self), keys);
+}
+
 static void
 mr_worksheet_init (MrWorksheet *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  keep_run_keys_from_text (self);
 }
 
 static void
