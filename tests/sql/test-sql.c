@@ -56,7 +56,7 @@ is_ordered (const char *sql)
 }
 
 static int
-compare_rows (gconstpointer a, gconstpointer b)
+compare_texts (gconstpointer a, gconstpointer b)
 {
   return strcmp (*(const char *const *) a, *(const char *const *) b);
 }
@@ -67,7 +67,7 @@ join_rows (GPtrArray *rows, gboolean keeps_order)
   GString *text = g_string_new (NULL);
 
   if (!keeps_order)
-    g_ptr_array_sort (rows, compare_rows);
+    g_ptr_array_sort (rows, compare_texts);
   for (guint i = 0; i < rows->len; i++)
     g_string_append_printf (text, "\n    %s", (const char *) g_ptr_array_index (rows, i));
   return g_string_free (text, FALSE);
@@ -186,14 +186,17 @@ static void
 add_all_transcripts (void)
 {
   g_autoptr (GDir) folder = g_dir_open (TRANSCRIPT_FOLDER, 0, NULL);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
 
   g_assert_nonnull (folder);
-  for (const char *file = g_dir_read_name (folder); file != NULL; file = g_dir_read_name (folder)) {
-    g_autofree char *path = g_build_filename (TRANSCRIPT_FOLDER, file, NULL);
-
+  for (const char *file = g_dir_read_name (folder); file != NULL; file = g_dir_read_name (folder))
     if (g_str_has_suffix (file, ".slt"))
-      add_transcript (path);
-  }
+      g_ptr_array_add (paths, g_build_filename (TRANSCRIPT_FOLDER, file, NULL));
+
+  /* The folder's own order differs from one disk to the next. */
+  g_ptr_array_sort (paths, compare_texts);
+  for (guint i = 0; i < paths->len; i++)
+    add_transcript (paths->pdata[i]);
 }
 
 static void
