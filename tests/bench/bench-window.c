@@ -98,7 +98,7 @@ main (void)
       "WHEN MATCHED THEN UPDATE SET total = s.total "
       "WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.shop, s.total, s.v);"
       "ALTER TASK load_sales RESUME");
-  harness_await (window, MR_TYPE_TASK_CARD, "next in");
+  harness_await (window, MR_TYPE_TASK_CARD, "Next in");
   stalls_settle ();
 
   stalls_start ();

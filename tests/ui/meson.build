@@ -48,7 +48,7 @@ foreach name, dependency : {
   'history': harness_dep,
   'import': harness_dep,
   'inspector': [harness_dep, test_support_dep],
-  'parts': ui_dep,
+  'parts': [ui_dep, test_support_dep],
   'pipelines': harness_dep,
   'results': harness_dep,
   'server': harness_dep,

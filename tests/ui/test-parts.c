@@ -5,6 +5,7 @@
 #include "common/mr-format.h"
 #include "common/mr-status.h"
 #include "editor/mr-pick.h"
+#include "mr-test-sql.h"
 
 static void
 assert_text (char *actual, const char *expected)
@@ -24,7 +25,9 @@ test_format (void)
   assert_text (mr_format_countdown (41000001), "0:42");
   assert_text (mr_format_countdown (G_TIME_SPAN_HOUR + 5 * G_TIME_SPAN_MINUTE), "1 h 5 min");
   assert_text (mr_format_countdown (10 * G_TIME_SPAN_MINUTE), "10:00");
-  assert_text (mr_format_countdown (10 * G_TIME_SPAN_MINUTE + 1), "11 minutes");
+  assert_text (mr_format_countdown (10 * G_TIME_SPAN_MINUTE + 1), "11 min");
+  assert_text (mr_format_countdown (G_TIME_SPAN_HOUR - G_TIME_SPAN_SECOND), "1 h");
+  assert_text (mr_format_countdown (G_TIME_SPAN_DAY), "24 h");
   assert_text (mr_format_stopwatch (3900), "1:05:00");
   assert_text (mr_format_countdown (3 * G_TIME_SPAN_DAY), "3 days");
   assert_text (mr_format_excerpt ("  a\n\t b", 10), "a b");
@@ -189,10 +192,36 @@ test_typed_names (void)
   }
 }
 
+static void
+select_one (gpointer session)
+{
+  mr_assert_rows (session, "SELECT 1", "1");
+}
+
+static void
+test_thread_guard (void)
+{
+  if (!g_test_subprocess ()) {
+    g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
+    g_test_trap_assert_failed ();
+    g_test_trap_assert_stderr ("*Allowed outside the loop*The GTK thread ran SQL*");
+    return;
+  }
+
+  g_autoptr (MrProject) project =
+      mr_test_open_project ((MrProjectOptions){ .folder = g_get_home_dir (), .create = TRUE });
+  g_autoptr (MrSession) session = mr_test_new_session (project, "test");
+
+  select_one (session);
+  g_printerr ("Allowed outside the loop\n");
+  g_idle_add_once (select_one, session);
+  g_main_context_iteration (NULL, TRUE);
+}
+
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, NULL);
+  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/parts/format", test_format);
   g_test_add_func ("/parts/finalizer-status", test_finalizer_status);
   g_test_add_func ("/parts/pick-at", test_pick_at);
@@ -200,5 +229,6 @@ main (int argc, char **argv)
   g_test_add_func ("/parts/layout", test_layout);
   g_test_add_func ("/parts/layout-of-long-edges", test_layout_of_long_edges);
   g_test_add_func ("/parts/typed-names", test_typed_names);
+  g_test_add_func ("/parts/thread-guard", test_thread_guard);
   return g_test_run ();
 }

@@ -125,6 +125,11 @@ describe_timing (const MrScene *scene, const MrNode *node, gint64 now, GString *
     mr_format_add_part (line, _ ("Next attempt in %s"), countdown);
     return;
   }
+
+  gboolean is_held = task->resumed && task->root_id == task->id && !scene->overview->trusted;
+  /* It comes first, since a long schedule is cut short. */
+  if (task->next_time != 0 && !is_held)
+    mr_format_add_part (line, _ ("Next in %s"), countdown);
   /* Another state has taken the place where it would say so. */
   if (!task->resumed && node->status != MR_STATUS_SUSPENDED && !mr_status_task_is_manual (task))
     mr_format_add_part (line, "%s", mr_status_get_word (MR_STATUS_SUSPENDED));
@@ -138,12 +143,9 @@ describe_timing (const MrScene *scene, const MrNode *node, gint64 now, GString *
                         task->condition != NULL ? _ ("When its stream has data")
                                                 : _ ("Runs only when executed"));
 
-  if (task->resumed && task->root_id == task->id && !scene->overview->trusted)
+  if (is_held)
     /* Translators: the schedule does not run, since the project is not trusted. */
     mr_format_add_part (line, _ ("held"));
-  else if (task->next_time != 0)
-    /* Translators: the next run, after a countdown such as "0:42". */
-    mr_format_add_part (line, _ ("next in %s"), countdown);
 }
 
 static void

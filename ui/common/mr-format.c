@@ -46,10 +46,12 @@ mr_format_countdown (gint64 remaining)
   if (remaining <= MR_LONGEST_COUNT_IN_SECONDS)
     return mr_format_stopwatch (seconds);
 
-  guint minutes = (guint) (seconds + MINUTE - 1) / MINUTE;
-  return minutes < HOUR / MINUTE
-             ? g_strdup_printf (ngettext ("%u minute", "%u minutes", minutes), minutes)
-             : mr_format_duration (minutes * G_TIME_SPAN_MINUTE);
+  int rounded = (seconds + MINUTE - 1) / MINUTE * MINUTE;
+  if (rounded < HOUR)
+    return g_strdup_printf (_ ("%d min"), rounded / MINUTE);
+  if (rounded % HOUR == 0)
+    return g_strdup_printf (_ ("%d h"), rounded / HOUR);
+  return mr_format_duration (rounded * G_TIME_SPAN_SECOND);
 }
 
 char *
