@@ -7,7 +7,6 @@
     <file>sample/customers.sql</file>
     <file>sample/nightly.sql</file>
     <file>sample/orders.sql</file>
-    <file>gtk/help-overlay.ui</file>
     <file>ui/mr-activity-list.ui</file>
     <file>ui/mr-activity-row.ui</file>
     <file>ui/mr-attempt-details.ui</file>
@@ -50,6 +49,7 @@
     <file>ui/mr-schedule-field.ui</file>
     <file>ui/mr-search-bar.ui</file>
     <file>ui/mr-server-button.ui</file>
+    <file>ui/mr-shortcuts.ui</file>
     <file>ui/mr-sql-field.ui</file>
     <file>ui/mr-statement-row.ui</file>
     <file>ui/mr-statement-view.ui</file>

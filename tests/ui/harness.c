@@ -33,8 +33,9 @@ start_server (void)
       G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
 
   g_subprocess_launcher_set_child_setup (launcher, end_with_parent, NULL, NULL);
+  /* With -r, a key does not repeat if xdotool is held up between its press and its release. */
   server = g_subprocess_launcher_spawn (launcher, &error, "Xvfb", "-displayfd", "1", "-screen", "0",
-                                        "1440x900x24", "-nolisten", "tcp", "-noreset", NULL);
+                                        "1440x900x24", "-nolisten", "tcp", "-noreset", "-r", NULL);
   g_assert_no_error (error);
 
   g_autoptr (GDataInputStream) output =
@@ -94,7 +95,8 @@ start (const char *address, const char *accessibility)
   g_log_set_always_fatal (G_LOG_FATAL_MASK | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
 
   application = GTK_APPLICATION (mr_application_new ());
-  g_application_set_flags (G_APPLICATION (application), G_APPLICATION_NON_UNIQUE);
+  g_application_set_flags (G_APPLICATION (application),
+                           G_APPLICATION_NON_UNIQUE | G_APPLICATION_HANDLES_OPEN);
   g_application_register (G_APPLICATION (application), NULL, &error);
   g_assert_no_error (error);
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);

@@ -7,6 +7,7 @@
 #include "model/mr-settings.h"
 #include "results/mr-results-view.h"
 #include "window/mr-preferences.h"
+#include "window/mr-welcome.h"
 
 static char *
 query (MrWindow *window, const char *sql, guint column)
@@ -373,6 +374,53 @@ test_keys (void)
   harness_close_window (window);
 }
 
+static MrWindow *
+launch (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_commandline_arg (path);
+  GApplication *application = g_application_get_default ();
+
+  g_application_open (application, &file, 1, "");
+  return gtk_application_get_windows (GTK_APPLICATION (application))->data;
+}
+
+static void
+assert_launch_stops_at (const char *path, const char *question, const char *answer)
+{
+  MrWindow *window = launch (path);
+
+  harness_click_button (harness_await_dialog (question), answer);
+  harness_await (window, MR_TYPE_WELCOME, NULL);
+  gtk_window_close (GTK_WINDOW (window));
+  harness_wait_for_no_window ();
+}
+
+static void
+test_launch (void)
+{
+  g_autofree char *folder = harness_project_path ("launch", NULL);
+  g_autofree char *data = harness_project_path ("launch", ".millrace/data.db");
+  g_autofree char *other = harness_project_path ("unrelated", NULL);
+  g_autofree char *note = harness_project_path ("unrelated", "note.txt");
+
+  harness_close_window (harness_open_project ("launch", "SELECT 'mine'"));
+  MrWindow *window = launch (folder);
+  g_assert_false (gtk_widget_get_visible (GTK_WIDGET (window)));
+  harness_get_worksheet (window);
+  harness_close_window (window);
+
+  /* A signal that comes while it is still out of sight. */
+  mr_window_abandon (launch (folder));
+  harness_wait_for_no_window ();
+
+  g_assert_true (g_file_set_contents (data, "This is no database.", -1, NULL));
+  assert_launch_stops_at (folder, "Could Not Open the Project", "Close");
+  g_assert_no_errno (g_mkdir_with_parents (other, 0700));
+  g_assert_true (g_file_set_contents (note, "", 0, NULL));
+  assert_launch_stops_at (other, "Make This Folder a Project?", "Cancel");
+  assert_launch_stops_at ("elsewhere:project", "Not a Local File", "Close");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -386,6 +434,7 @@ main (int argc, char **argv)
   g_test_add_func ("/shell/password", test_password);
   g_test_add_func ("/shell/recent", test_recent);
   g_test_add_func ("/shell/keys", test_keys);
+  g_test_add_func ("/shell/launch", test_launch);
 
   int status = g_test_run ();
   harness_stop ();

@@ -4,13 +4,25 @@
 
 #include "common/mr-widgets.h"
 
-void
-mr_sql_style_init (void)
+/* A manager reads the heading of every installed language first. This one is ours alone, so that a
+ * thread may have it do so. */
+static gpointer
+scan_languages (gpointer unused)
 {
-  gtk_source_init ();
-  gtk_source_language_manager_prepend_search_path (gtk_source_language_manager_get_default (),
-                                                   "resource://" MR_RESOURCE_PATH
-                                                   "/language-specs/");
+  GtkSourceLanguageManager *manager = gtk_source_language_manager_new ();
+
+  gtk_source_language_manager_prepend_search_path (manager, "resource://" MR_RESOURCE_PATH
+                                                            "/language-specs/");
+  gtk_source_language_manager_get_language_ids (manager);
+  return manager;
+}
+
+GtkSourceLanguageManager *
+mr_sql_style_get_languages (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return g_once (&once, scan_languages, NULL);
 }
 
 static void
@@ -32,9 +44,8 @@ mr_sql_style_apply (GtkSourceBuffer *buffer)
   GtkTextBuffer *text = GTK_TEXT_BUFFER (buffer);
   GtkTextIter start;
 
-  gtk_source_buffer_set_language (
-      buffer, gtk_source_language_manager_get_language (gtk_source_language_manager_get_default (),
-                                                        "snowflake"));
+  gtk_source_buffer_set_language (buffer, gtk_source_language_manager_get_language (
+                                              mr_sql_style_get_languages (), "snowflake"));
   follow_color_scheme (buffer);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (follow_color_scheme), buffer, G_CONNECT_SWAPPED);

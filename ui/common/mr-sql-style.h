@@ -4,8 +4,9 @@
 
 #include <gtksourceview/gtksource.h>
 
-/* Once, after GTK has started. */
-void mr_sql_style_init (void);
+/* The installed languages and Snowflake SQL. Any thread may call this to have them listed early,
+ * but only the GTK thread may use the result. */
+GtkSourceLanguageManager *mr_sql_style_get_languages (void);
 
 /* Highlights @buffer as Snowflake SQL, in colours that follow light and dark. */
 void mr_sql_style_apply (GtkSourceBuffer *buffer);

@@ -140,6 +140,7 @@ mr_history_view_start (MrHistoryView *self, MrWorkspace *workspace)
   mr_attempt_details_start (self->details, workspace);
   g_signal_connect_object (mr_workspace_get_selection (workspace), "changed",
                            G_CALLBACK (follow_selection), self, G_CONNECT_SWAPPED);
+  follow_selection (self, mr_workspace_get_selection (workspace));
 }
 
 GtkStack *

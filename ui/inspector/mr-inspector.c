@@ -107,6 +107,7 @@ mr_inspector_new (MrWorkspace *workspace)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (mr_workspace_get_selection (workspace), "changed",
                            G_CALLBACK (on_selection_changed), self, G_CONNECT_SWAPPED);
+  on_selection_changed (self, mr_workspace_get_selection (workspace));
   return GTK_WIDGET (self);
 }
 

@@ -106,7 +106,7 @@ read_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellable
 static void
 show_text (MrCellViewer *self, const char *text, gboolean is_json, const char *note)
 {
-  GtkSourceLanguageManager *languages = gtk_source_language_manager_get_default ();
+  GtkSourceLanguageManager *languages = mr_sql_style_get_languages ();
   GtkTextIter start;
 
   gtk_source_buffer_set_language (

@@ -19,7 +19,7 @@ struct _MrApplication {
 
 G_DEFINE_FINAL_TYPE (MrApplication, mr_application, ADW_TYPE_APPLICATION)
 
-/* resources/gtk/help-overlay.ui shows these to the user. */
+/* resources/ui/mr-shortcuts.ui shows these to the user. */
 static const struct {
   const char *action;
   const char *keys[3];
@@ -29,6 +29,7 @@ static const struct {
   { "win.new-project", { "<Control><Shift>n" } },
   { "win.open-project", { "<Control><Shift>o" } },
   { "win.preferences", { "<Control>comma" } },
+  { "win.shortcuts", { "<Control>question" } },
   { "win.rehearse", { "<Control><Shift>r" } },
   { "rehearsal.next", { "F7" } },
   { "workbench.find-object", { "<Control>k" } },
@@ -52,16 +53,13 @@ static const struct {
 /* The window that the user was last in, or a new one. A hidden one is in the background, or on its
  * way out. */
 static MrWindow *
-present_window (GApplication *application)
+choose_window (GApplication *application)
 {
   GList *link = gtk_application_get_windows (GTK_APPLICATION (application));
 
   while (link != NULL && !(MR_IS_WINDOW (link->data) && gtk_widget_get_visible (link->data)))
     link = link->next;
-
-  MrWindow *window = link != NULL ? link->data : mr_window_new (GTK_APPLICATION (application));
-  gtk_window_present (GTK_WINDOW (window));
-  return window;
+  return link != NULL ? link->data : mr_window_new (GTK_APPLICATION (application));
 }
 
 static void
@@ -105,17 +103,22 @@ mr_application_activate (GApplication *application)
     open_login_projects (GTK_APPLICATION (self));
   } else {
     g_list_foreach (windows, bring_back, NULL);
-    present_window (application);
+    gtk_window_present (GTK_WINDOW (choose_window (application)));
   }
 }
 
 static void
 mr_application_open (GApplication *application, GFile **files, int n_files, const char *hint)
 {
-  MrWindow *window = present_window (application);
+  MrWindow *window = choose_window (application);
 
   MR_APPLICATION (application)->starts_hidden = FALSE;
+  mr_window_present_when_open (window);
   for (int i = 0; i < n_files; i++) {
+    /* The refusal needs a window to stand on. */
+    if (g_file_peek_path (files[i]) == NULL)
+      gtk_window_present (GTK_WINDOW (window));
+
     const char *path = mr_require_path (GTK_WIDGET (window), files[i]);
 
     if (path != NULL)
@@ -189,6 +192,35 @@ activate_show_attempt (GSimpleAction *action, GVariant *parameter, gpointer appl
   }
 }
 
+/* GTK allows look-ups in an icon theme from any thread. The picture brings in the SVG loader. */
+static void
+warm_up_job (GTask *task, gpointer source, gpointer icons, GCancellable *cancellable)
+{
+  mr_sql_style_get_languages ();
+  gtk_icon_theme_has_icon (icons, APP_ID);
+
+  g_autoptr (GdkPixbuf) picture = gdk_pixbuf_new_from_resource (
+      MR_RESOURCE_PATH "/icons/scalable/apps/" APP_ID "-symbolic.svg", NULL);
+  g_task_return_boolean (task, TRUE);
+}
+
+static void
+on_warmed_up (GObject *application, GAsyncResult *result, gpointer unused)
+{
+  g_application_release (G_APPLICATION (application));
+}
+
+/* Loads what the first frame would wait for, while the window is being built. */
+static void
+warm_up (GApplication *application)
+{
+  g_autoptr (GTask) task = g_task_new (application, NULL, on_warmed_up, NULL);
+
+  g_application_hold (application);
+  g_task_set_task_data (task, gtk_icon_theme_get_for_display (gdk_display_get_default ()), NULL);
+  g_task_run_in_thread (task, warm_up_job);
+}
+
 static void
 mr_application_startup (GApplication *application)
 {
@@ -200,8 +232,9 @@ mr_application_startup (GApplication *application)
 
   G_APPLICATION_CLASS (mr_application_parent_class)->startup (application);
   mr_appearance_init ();
-  mr_sql_style_init ();
+  gtk_source_init ();
   gtk_window_set_default_icon_name (APP_ID);
+  warm_up (application);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
                                    application);
   for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)

@@ -67,10 +67,10 @@ show_file (MrExportDialog *self)
   gtk_text_buffer_set_text (GTK_TEXT_BUFFER (self->buffer), shown, -1);
   gtk_text_buffer_get_start_iter (GTK_TEXT_BUFFER (self->buffer), &start);
   gtk_text_buffer_place_cursor (GTK_TEXT_BUFFER (self->buffer), &start);
-  gtk_source_buffer_set_language (self->buffer,
-                                  gtk_source_language_manager_get_language (
-                                      gtk_source_language_manager_get_default (),
-                                      targets[adw_combo_row_get_selected (self->target)][1]));
+  gtk_source_buffer_set_language (
+      self->buffer,
+      gtk_source_language_manager_get_language (
+          mr_sql_style_get_languages (), targets[adw_combo_row_get_selected (self->target)][1]));
 }
 
 static void

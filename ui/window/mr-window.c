@@ -16,6 +16,9 @@
 #include "window/mr-preferences.h"
 #include "window/mr-welcome.h"
 
+/* How long a new window may stay out of sight while its project opens. */
+#define PATIENCE_MILLISECONDS 200
+
 typedef enum {
   PHASE_VACANT,
   PHASE_OPENING,
@@ -30,6 +33,7 @@ struct _MrWindow {
 
   Phase phase;
   gboolean opens_hidden;
+  guint patience_source;
   MrLocation *location; /* of the project that is opening or open */
   MrWorkspace *workspace;
   MrWorkbench *workbench;
@@ -66,6 +70,7 @@ static void
 begin_closing (MrWindow *self)
 {
   self->phase = PHASE_CLOSING;
+  g_clear_handle_id (&self->patience_source, g_source_remove);
   put_away (GTK_WINDOW (self));
   if (self->workspace != NULL)
     mr_workspace_close (self->workspace, on_workspace_closed, self);
@@ -170,6 +175,43 @@ show_workbench (MrWindow *self)
   gtk_window_set_title (GTK_WINDOW (self), title);
   mr_workbench_start (self->workbench, self->workspace, self->location, width, height);
   open_waiting_worksheets (self);
+  if (self->patience_source != 0)
+    gtk_window_present (GTK_WINDOW (self));
+}
+
+static void
+show_welcome (MrWindow *self)
+{
+  if (gtk_stack_get_child_by_name (self->stack, "welcome") == NULL)
+    gtk_stack_add_named (self->stack, g_object_new (MR_TYPE_WELCOME, NULL), "welcome");
+  gtk_stack_set_visible_child_name (self->stack, "welcome");
+}
+
+static void
+mr_window_show (GtkWidget *widget)
+{
+  MrWindow *self = MR_WINDOW (widget);
+
+  g_clear_handle_id (&self->patience_source, g_source_remove);
+  if (self->phase == PHASE_VACANT)
+    show_welcome (self);
+  GTK_WIDGET_CLASS (mr_window_parent_class)->show (widget);
+}
+
+static void
+on_patience_over (gpointer self)
+{
+  MR_WINDOW (self)->patience_source = 0;
+  gtk_window_present (self);
+}
+
+void
+mr_window_present_when_open (MrWindow *self)
+{
+  if (gtk_widget_get_visible (GTK_WIDGET (self)))
+    gtk_window_present (GTK_WINDOW (self));
+  else if (self->patience_source == 0)
+    self->patience_source = g_timeout_add_once (PATIENCE_MILLISECONDS, on_patience_over, self);
 }
 
 static void
@@ -197,7 +239,7 @@ on_workspace_open (GObject *source, GAsyncResult *result, gpointer user_data)
     self->phase = PHASE_VACANT;
     g_clear_pointer (&self->location, mr_location_free);
     g_ptr_array_set_size (self->waiting, 0);
-    gtk_stack_set_visible_child_name (self->stack, "welcome");
+    show_welcome (self);
     show_failure (self, error);
   }
 }
@@ -232,6 +274,8 @@ free_closure_data (gpointer data, GClosure *closure)
 static void
 ask_to_adopt (MrWindow *self, const char *folder)
 {
+  gtk_window_present (GTK_WINDOW (self));
+
   g_autofree char *path = mr_format_path (folder);
   g_autofree char *body = g_strdup_printf (
       _ ("%s holds other files, but no Millrace project and no worksheets. A project keeps its "
@@ -267,7 +311,7 @@ go_to (MrWindow *self, MrLocation *destination)
     if (window->workbench != NULL)
       open_waiting_worksheets (window);
   }
-  if (!stays_hidden)
+  if (!stays_hidden && window->patience_source == 0)
     gtk_window_present (GTK_WINDOW (window));
   if (window != self && self->phase == PHASE_VACANT)
     gtk_window_destroy (GTK_WINDOW (self));
@@ -414,9 +458,22 @@ activate_preferences (GtkWidget *self, const char *name, GVariant *parameter)
   mr_preferences_show (GTK_WINDOW (self), MR_WINDOW (self)->workspace);
 }
 
+/* GtkApplication's own help overlay would be built with every window. */
+static void
+activate_shortcuts (GtkWidget *self, const char *name, GVariant *parameter)
+{
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (MR_TEMPLATE ("mr-shortcuts"));
+  GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
+
+  gtk_window_set_transient_for (window, GTK_WINDOW (self));
+  gtk_window_set_destroy_with_parent (window, TRUE);
+  gtk_window_present (window);
+}
+
 static void
 mr_window_dispose (GObject *object)
 {
+  g_clear_handle_id (&MR_WINDOW (object)->patience_source, g_source_remove);
   mr_workbench_lend_actions (NULL, GTK_WIDGET (object));
   G_OBJECT_CLASS (mr_window_parent_class)->dispose (object);
 }
@@ -439,6 +496,7 @@ mr_window_class_init (MrWindowClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = mr_window_dispose;
   G_OBJECT_CLASS (klass)->finalize = mr_window_finalize;
+  widget_class->show = mr_window_show;
   GTK_WINDOW_CLASS (klass)->close_request = mr_window_close_request;
   gtk_widget_class_install_action (widget_class, "win.new-project", NULL, activate_new_project);
   gtk_widget_class_install_action (widget_class, "win.open-project", NULL, activate_open_project);
@@ -449,10 +507,10 @@ mr_window_class_init (MrWindowClass *klass)
   gtk_widget_class_install_action (widget_class, "win.export", NULL, activate_export);
   gtk_widget_class_install_action (widget_class, "win.rehearse", NULL, activate_rehearse);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, activate_preferences);
+  gtk_widget_class_install_action (widget_class, "win.shortcuts", NULL, activate_shortcuts);
 
   mr_backups_install_actions (widget_class);
 
-  g_type_ensure (MR_TYPE_WELCOME);
   gtk_widget_class_set_template_from_resource (widget_class, MR_TEMPLATE ("mr-window"));
   gtk_widget_class_bind_template_child (widget_class, MrWindow, stack);
 }

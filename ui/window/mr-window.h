@@ -15,7 +15,11 @@ MrWindow *mr_window_new (GtkApplication *application);
  * new one. */
 void mr_window_open (MrWindow *self, MrOpenKind kind, const char *path);
 
-/* The same for a new window, which stays hidden unless something goes wrong. */
+/* Presents it. If it is new, that waits a moment for mr_window_open(), so that the project is the
+ * first thing drawn. */
+void mr_window_present_when_open (MrWindow *self);
+
+/* As mr_window_open(), for a new window, which stays hidden unless something goes wrong. */
 void mr_window_open_in_background (MrWindow *self, const char *folder);
 
 /* Whether it is hidden while its project goes on. Presenting it ends that. */

@@ -51,8 +51,8 @@ struct _MrWorkbench {
   MrEditor *editor;
   MrGraphView *graph;
   AdwViewStack *panel;
-  MrResultsView *results;
-  MrHistoryView *history;
+  AdwBin *results_slot; /* these two are filled when first needed, which shortens the launch */
+  AdwBin *history_slot;
   GtkStackSwitcher *history_switcher;
   MrFlags *flags;
   MrAwayBar *away_bar;
@@ -69,11 +69,49 @@ struct _MrWorkbench {
 G_DEFINE_FINAL_TYPE (MrWorkbench, mr_workbench, GTK_TYPE_BOX)
 
 static void
+on_paint_run (MrWorkbench *self, gint64 run_id)
+{
+  gtk_widget_set_visible (GTK_WIDGET (self->graph_paned), TRUE);
+  mr_graph_view_show_run (self->graph, run_id);
+}
+
+static MrResultsView *
+ensure_results (MrWorkbench *self)
+{
+  if (!MR_IS_RESULTS_VIEW (adw_bin_get_child (self->results_slot)))
+    adw_bin_set_child (self->results_slot, g_object_new (MR_TYPE_RESULTS_VIEW, NULL));
+  return MR_RESULTS_VIEW (adw_bin_get_child (self->results_slot));
+}
+
+static MrHistoryView *
+ensure_history (MrWorkbench *self)
+{
+  if (adw_bin_get_child (self->history_slot) == NULL) {
+    MrHistoryView *history = g_object_new (MR_TYPE_HISTORY_VIEW, NULL);
+
+    g_signal_connect_object (history, "paint-run", G_CALLBACK (on_paint_run), self,
+                             G_CONNECT_SWAPPED);
+    mr_history_view_start (history, self->workspace);
+    gtk_stack_switcher_set_stack (self->history_switcher, mr_history_view_get_stack (history));
+    adw_bin_set_child (self->history_slot, GTK_WIDGET (history));
+  }
+  return MR_HISTORY_VIEW (adw_bin_get_child (self->history_slot));
+}
+
+/* The inspector is built at the first selection, before the graph hears of that and reveals it. */
+static void
+on_first_selection (MrWorkbench *self, MrSelection *selection)
+{
+  g_signal_handlers_disconnect_by_func (selection, on_first_selection, self);
+  mr_graph_view_set_inspector (self->graph, mr_inspector_new (self->workspace));
+}
+
+static void
 on_show_runs (MrWorkbench *self, gint64 attempt_id)
 {
   adw_view_stack_set_visible_child_name (self->panel, "runs");
   if (attempt_id != 0)
-    mr_history_view_show_attempt (self->history, attempt_id);
+    mr_history_view_show_attempt (ensure_history (self), attempt_id);
 }
 
 static void
@@ -86,22 +124,20 @@ static void
 on_show_failures (MrWorkbench *self)
 {
   on_show_runs (self, 0);
-  mr_history_view_show_failures (self->history);
-}
-
-static void
-on_paint_run (MrWorkbench *self, gint64 run_id)
-{
-  gtk_widget_set_visible (GTK_WIDGET (self->graph_paned), TRUE);
-  mr_graph_view_show_run (self->graph, run_id);
+  mr_history_view_show_failures (ensure_history (self));
 }
 
 static void
 on_panel_changed (MrWorkbench *self)
 {
-  if (self->workspace != NULL)
-    gtk_widget_set_visible (GTK_WIDGET (self->history_switcher),
-                            gtk_widget_get_child_visible (GTK_WIDGET (self->history)));
+  if (self->workspace == NULL)
+    return;
+
+  gboolean shows_history =
+      adw_view_stack_get_visible_child (self->panel) == GTK_WIDGET (self->history_slot);
+  if (shows_history)
+    ensure_history (self);
+  gtk_widget_set_visible (GTK_WIDGET (self->history_switcher), shows_history);
 }
 
 static void
@@ -125,7 +161,7 @@ on_run_started (MrWorkbench *self, MrBatch *run)
   /* The engine announces no change of rows, though one may rescue a stream. */
   g_signal_connect_object (run, "finished", G_CALLBACK (mr_workspace_refresh), self->workspace,
                            G_CONNECT_SWAPPED);
-  mr_results_view_set_run (self->results, run);
+  mr_results_view_set_run (ensure_results (self), run);
   adw_view_stack_set_visible_child_name (self->panel, "results");
   if (self->setting_up_sample)
     g_signal_connect_object (run, "finished", G_CALLBACK (on_sample_set_up), self,
@@ -339,11 +375,10 @@ mr_workbench_start (MrWorkbench *self, MrWorkspace *workspace, const MrLocation 
     mr_away_bar_start (self->away_bar, workspace);
   }
   mr_catalog_view_start (self->catalog, workspace);
+  g_signal_connect_object (mr_workspace_get_selection (workspace), "changed",
+                           G_CALLBACK (on_first_selection), self, G_CONNECT_SWAPPED);
   mr_graph_view_start (self->graph, workspace);
-  mr_graph_view_set_inspector (self->graph, mr_inspector_new (workspace));
   mr_definition_tabs_restore (self->editor, workspace);
-  mr_history_view_start (self->history, workspace);
-  gtk_stack_switcher_set_stack (self->history_switcher, mr_history_view_get_stack (self->history));
   mr_flags_start (self->flags, workspace);
   mr_activity_list_set_outcomes (self->activity, mr_workspace_get_activity (workspace));
   mr_editor_start (self->editor, workspace, location->worksheet, location->is_sample);
@@ -393,10 +428,8 @@ mr_workbench_class_init (MrWorkbenchClass *klass)
   g_type_ensure (MR_TYPE_DRIFT_BAR);
   g_type_ensure (MR_TYPE_EDITOR);
   g_type_ensure (MR_TYPE_GRAPH_VIEW);
-  g_type_ensure (MR_TYPE_RESULTS_VIEW);
   g_type_ensure (MR_TYPE_AWAY_BAR);
   g_type_ensure (MR_TYPE_FLAGS);
-  g_type_ensure (MR_TYPE_HISTORY_VIEW);
   g_type_ensure (MR_TYPE_REHEARSAL_BAR);
   g_type_ensure (MR_TYPE_SERVER_BUTTON);
   g_type_ensure (MR_TYPE_SUMMARY);
@@ -420,8 +453,8 @@ mr_workbench_class_init (MrWorkbenchClass *klass)
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, editor);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, graph);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, panel);
-  gtk_widget_class_bind_template_child (widget_class, MrWorkbench, results);
-  gtk_widget_class_bind_template_child (widget_class, MrWorkbench, history);
+  gtk_widget_class_bind_template_child (widget_class, MrWorkbench, results_slot);
+  gtk_widget_class_bind_template_child (widget_class, MrWorkbench, history_slot);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, history_switcher);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, flags);
   gtk_widget_class_bind_template_child (widget_class, MrWorkbench, away_bar);
@@ -431,7 +464,6 @@ mr_workbench_class_init (MrWorkbenchClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_preview);
   gtk_widget_class_bind_template_callback (widget_class, on_reveal_task);
   gtk_widget_class_bind_template_callback (widget_class, on_run_started);
-  gtk_widget_class_bind_template_callback (widget_class, on_paint_run);
   gtk_widget_class_bind_template_callback (widget_class, on_panel_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_show_failures);
   gtk_widget_class_bind_template_callback (widget_class, on_show_runs);
