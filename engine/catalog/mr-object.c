@@ -41,17 +41,34 @@ mr_object_new (MrObjectKind kind, gint64 parent_id, const char *name, gint64 cre
   return object;
 }
 
+static void
+copy_field (gpointer name, gpointer value, gpointer copy)
+{
+  mr_object_set (copy, name, value);
+}
+
+static gpointer
+copy_column (gconstpointer original, gpointer unused)
+{
+  MrTableColumn *column = g_memdup2 (original, sizeof *column);
+
+  column->name = g_strdup (column->name);
+  column->default_sql = g_strdup (column->default_sql);
+  column->comment = g_strdup (column->comment);
+  return column;
+}
+
 MrObject *
 mr_object_copy (const MrObject *object)
 {
   MrObject *copy =
       mr_object_new (object->kind, object->parent_id, object->name, object->created_on);
-  g_autoptr (GBytes) definition = mr_object_serialize (object);
 
   copy->id = object->id;
   copy->version = object->version;
   copy->is_temporary = object->is_temporary;
-  mr_object_deserialize (copy, definition, NULL);
+  g_hash_table_foreach (object->fields, copy_field, copy);
+  g_ptr_array_extend (copy->columns, object->columns, copy_column, NULL);
   return copy;
 }
 
@@ -201,7 +218,7 @@ mr_object_deserialize (MrObject *object, GBytes *bytes, GError **error)
   g_autoptr (GVariantIter) fields = NULL;
   g_autoptr (GVariantIter) columns = NULL;
   gboolean valid = object->kind < MR_N_OBJECT_KINDS && g_variant_is_normal_form (definition);
-  MrTableColumn column;
+  MrTableColumn column = { 0 };
   guint8 kind;
   char *name;
   char *collation;

@@ -191,6 +191,22 @@ test_lookups_follow_edits (void)
   mr_test_run (session, "ALTER TABLE c DROP CONSTRAINT link; DROP TABLE q RESTRICT");
 }
 
+/* A column's collation yields to COLLATE, whether its object was copied or read from the store. */
+static void
+test_copied_and_stored_columns (void)
+{
+  g_autoptr (MrProject) one = open_folder ();
+  g_autoptr (MrProject) other = open_folder ();
+  g_autoptr (MrSession) writer = mr_test_new_session (one, "writer");
+  g_autoptr (MrSession) reader = mr_test_new_session (other, "reader");
+  const char *query = "SELECT s = 'A', s = 'A' COLLATE 'en-cs' FROM t";
+
+  mr_test_run (writer, "CREATE TABLE t (n INT, s TEXT COLLATE 'en-ci' DEFAULT 'a');"
+                       "ALTER TABLE t RENAME COLUMN n TO m; INSERT INTO t (m) VALUES (1)");
+  mr_assert_rows (writer, query, "true false");
+  mr_assert_rows (reader, query, "true false");
+}
+
 static void
 assert_same_rows (MrSession *session, const char *one, const char *other)
 {
@@ -337,6 +353,7 @@ main (int argc, char **argv)
   g_test_add_func ("/shortcuts/holder-learns-of-tables", test_holder_learns_of_tables);
   g_test_add_func ("/shortcuts/holder-after-rollback", test_holder_after_rollback);
   g_test_add_func ("/shortcuts/lookups-follow-edits", test_lookups_follow_edits);
+  g_test_add_func ("/shortcuts/copied-and-stored-columns", test_copied_and_stored_columns);
   g_test_add_func ("/shortcuts/history-searches", test_history_searches);
   g_test_add_func ("/shortcuts/history-joins-by-index", test_history_joins_by_index);
   g_test_add_func ("/shortcuts/scanned-views", test_scanned_views);
