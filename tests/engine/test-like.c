@@ -13,20 +13,32 @@ static const char *const letters[] = { "a", "a", "A", "b", "Z", "z", "%", "_", "
 static gboolean
 matches_by_definition (const char *text, const char *pattern, gboolean ignores_case)
 {
-  if (*pattern == '%')
-    return matches_by_definition (text, pattern + 1, ignores_case) ||
-           (*text != '\0' &&
-            matches_by_definition (g_utf8_next_char (text), pattern, ignores_case));
-  if (*pattern == '\0' || *text == '\0')
-    return *pattern == *text;
+  glong length;
+  g_autofree gunichar *characters = g_utf8_to_ucs4_fast (text, -1, &length);
 
-  gboolean is_any = *pattern == '_';
-  pattern += *pattern == ESCAPE && pattern[1] != '\0';
+  /* For each start of the text, whether the pattern so far matches it. */
+  g_autofree gboolean *matched = g_new0 (gboolean, length + 1);
+  matched[0] = TRUE;
 
-  gunichar wanted = g_utf8_get_char (pattern), found = g_utf8_get_char (text);
-  return (is_any || wanted == found ||
-          (ignores_case && g_unichar_tolower (wanted) == g_unichar_tolower (found))) &&
-         matches_by_definition (g_utf8_next_char (text), g_utf8_next_char (pattern), ignores_case);
+  for (; *pattern != '\0'; pattern = g_utf8_next_char (pattern)) {
+    if (*pattern == '%') {
+      for (glong i = 0; i < length; i++)
+        matched[i + 1] |= matched[i];
+      continue;
+    }
+
+    gboolean is_any = *pattern == '_';
+    pattern += *pattern == ESCAPE && pattern[1] != '\0';
+
+    gunichar wanted = g_utf8_get_char (pattern);
+    for (glong i = length; i-- > 0;)
+      matched[i + 1] =
+          matched[i] &&
+          (is_any || wanted == characters[i] ||
+           (ignores_case && g_unichar_tolower (wanted) == g_unichar_tolower (characters[i])));
+    matched[0] = FALSE;
+  }
+  return matched[length];
 }
 
 static void
@@ -99,8 +111,8 @@ static void
 test_lower_case_size (void)
 {
   for (gunichar character = 0; character <= 0x10FFFF; character++)
-    g_assert_cmpint (2 * g_unichar_to_utf8 (g_unichar_tolower (character), NULL), <=,
-                     3 * g_unichar_to_utf8 (character, NULL));
+    g_assert_cmpint ((gint64) 2 * g_unichar_to_utf8 (g_unichar_tolower (character), NULL), <=,
+                     (gint64) 3 * g_unichar_to_utf8 (character, NULL));
 }
 
 int
