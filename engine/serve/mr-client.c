@@ -5,7 +5,8 @@
 struct MrClient {
   MrSession *session;
   MrLedger *ledger;
-  GThreadPool *runner;
+  GThread *runner;   /* not a pool's, which would outlive the session */
+  GAsyncQueue *jobs; /* Job, and at last the client itself */
 
   GMutex mutex;   /* for the rest */
   GQueue pending; /* MrTicket */
@@ -22,10 +23,8 @@ typedef struct {
 } Job;
 
 static void
-run_job (gpointer data, gpointer user_data)
+run_job (MrClient *client, Job *job)
 {
-  Job *job = data;
-  MrClient *client = user_data;
   g_autoptr (MrTicket) ticket = job->ticket;
 
   ticket->has_started = TRUE;
@@ -40,6 +39,16 @@ run_job (gpointer data, gpointer user_data)
   mr_ledger_end (client->ledger, ticket);
 }
 
+static gpointer
+run_jobs (gpointer data)
+{
+  MrClient *client = data;
+
+  for (gpointer job; (job = g_async_queue_pop (client->jobs)) != client;)
+    run_job (client, job);
+  return NULL;
+}
+
 MrClient *
 mr_client_new (MrSession *session, MrLedger *ledger)
 {
@@ -47,9 +56,10 @@ mr_client_new (MrSession *session, MrLedger *ledger)
 
   client->session = session;
   client->ledger = ledger;
-  client->runner = g_thread_pool_new (run_job, client, 1, TRUE, NULL);
+  client->jobs = g_async_queue_new ();
   client->active_at = g_get_monotonic_time ();
   g_mutex_init (&client->mutex);
+  client->runner = g_thread_new ("mr-client", run_jobs, client);
   return client;
 }
 
@@ -62,6 +72,7 @@ mr_client_ref (MrClient *client)
 static void
 clear_client (MrClient *client)
 {
+  g_async_queue_unref (client->jobs);
   g_mutex_clear (&client->mutex);
 }
 
@@ -88,7 +99,7 @@ mr_client_submit (MrClient *client, const MrValue *request, MrArena *arena, cons
 
   Job job = { mr_ticket_ref (ticket), *request, is_from_python, g_steal_pointer (&owned) };
   g_queue_push_tail (&client->pending, ticket);
-  g_thread_pool_push (client->runner, mr_arena_memdup (arena, &job, sizeof job), NULL);
+  g_async_queue_push (client->jobs, mr_arena_memdup (arena, &job, sizeof job));
   return g_steal_pointer (&ticket);
 }
 
@@ -123,6 +134,7 @@ void
 mr_client_close (MrClient *client)
 {
   mr_client_interrupt (client);
-  g_thread_pool_free (client->runner, FALSE, TRUE);
+  g_async_queue_push (client->jobs, client);
+  g_thread_join (client->runner);
   mr_session_free (client->session);
 }
