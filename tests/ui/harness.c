@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "model/mr-settings.h"
 #include "window/mr-application.h"
@@ -321,6 +322,32 @@ xdotool (const char *const *arguments)
   WAIT_UNTIL (has_exited);
 }
 
+/* The main loop stands still meanwhile. After a layout GTK asks the server for the pointer's state,
+ * and drops a click or a drag if it learns of the release that way before it has read the event. */
+static void
+work_buttons (const char *const *arguments)
+{
+  GPollFD output = { .events = G_IO_HUP };
+  GPid process;
+  int status;
+
+  g_assert_true (g_spawn_async_with_pipes (NULL, (char **) arguments, NULL,
+                                           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL,
+                                           NULL, &process, NULL, &output.fd, NULL, NULL));
+  /* The benchmarks count all time outside the loop's own poll as a stall. */
+  g_main_context_get_poll_func (NULL) (&output, 1, -1);
+  g_assert_no_errno (TEMP_FAILURE_RETRY (waitpid (process, &status, 0)));
+  g_assert_true (g_spawn_check_wait_status (status, NULL));
+  g_close (output.fd, NULL);
+
+  /* Callers go on as if the window had seen the events. */
+  gdk_display_sync (gdk_display_get_default ());
+
+  gboolean is_read = FALSE;
+  g_idle_add_full (GDK_PRIORITY_EVENTS + 1, on_idle, &is_read, NULL);
+  WAIT_UNTIL (is_read);
+}
+
 static gboolean
 find_centre (GtkWidget *widget, graphene_point_t *centre)
 {
@@ -371,7 +398,7 @@ void
 harness_click (gpointer widget)
 {
   WAIT_UNTIL (point_at (widget));
-  xdotool ((const char *[]){ "xdotool", "click", "1", NULL });
+  work_buttons ((const char *[]){ "xdotool", "click", "1", NULL });
 }
 
 void
@@ -381,7 +408,8 @@ harness_click_at (gpointer widget, graphene_point_t point)
 
   g_autofree char *x = g_strdup_printf ("%d", (int) point.x - gtk_widget_get_width (widget) / 2);
   g_autofree char *y = g_strdup_printf ("%d", (int) point.y - gtk_widget_get_height (widget) / 2);
-  xdotool ((const char *[]){ "xdotool", "mousemove_relative", "--", x, y, "click", "1", NULL });
+  work_buttons (
+      (const char *[]){ "xdotool", "mousemove_relative", "--", x, y, "click", "1", NULL });
 }
 
 void
@@ -415,7 +443,7 @@ harness_mouse (const char *verb, int button)
 {
   g_autofree char *number = g_strdup_printf ("%d", button);
 
-  xdotool ((const char *[]){ "xdotool", verb, number, NULL });
+  work_buttons ((const char *[]){ "xdotool", verb, number, NULL });
 }
 
 void
@@ -427,7 +455,7 @@ harness_hold (const char *key, gboolean down)
 void
 harness_double_click (void)
 {
-  xdotool ((const char *[]){ "xdotool", "click", "--repeat", "2", "--delay", "1", "1", NULL });
+  work_buttons ((const char *[]){ "xdotool", "click", "--repeat", "2", "--delay", "1", "1", NULL });
 }
 
 void
