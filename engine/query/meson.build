@@ -28,6 +28,7 @@ engine_sources += files(
   'mr-fingerprint.c',
   'mr-generate-expr.c',
   'mr-generate-rel.c',
+  'mr-generate-scan.c',
   'mr-grouping.c',
   'mr-groups.c',
   'mr-history.c',

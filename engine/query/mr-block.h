@@ -61,3 +61,6 @@ MrBlock mr_generate_block (MrGenerator *generator, MrRel *rel, const MrList *out
 
 /* Replaces the block by a plain one that reads it. */
 void mr_block_wrap (MrGenerator *generator, MrBlock *block, guint depth);
+
+/* For MR_REL_TABLE and MR_REL_CHANGES. */
+MrBlock mr_generate_scan (MrGenerator *generator, MrRel *rel);
