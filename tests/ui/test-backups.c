@@ -13,7 +13,17 @@ find_chooser (void)
   return NULL;
 }
 
-/* GTK's own chooser takes a path that is typed into it. */
+static gboolean
+is_ready_to_accept (GtkWidget *chooser, const char *path)
+{
+  g_autoptr (GFile) file = gtk_file_chooser_get_file (GTK_FILE_CHOOSER (chooser));
+
+  return file != NULL && g_strcmp0 (g_file_peek_path (file), path) == 0 &&
+         gtk_widget_is_sensitive (gtk_window_get_default_widget (GTK_WINDOW (chooser)));
+}
+
+/* GTK's own chooser takes a path in its entry. Typed keys would race with its completion, and it
+ * ignores Enter until a timer has had it look at the text. */
 static void
 choose (MrWindow *window, const char *action, const char *path)
 {
@@ -32,9 +42,9 @@ choose (MrWindow *window, const char *action, const char *path)
     harness_click_button (chooser, "Open");
   } else {
     harness_press ("ctrl+l");
-    harness_press ("ctrl+a");
-    harness_type (path);
-    harness_wait_until_idle ();
+    WAIT_UNTIL (GTK_IS_EDITABLE (gtk_window_get_focus (GTK_WINDOW (chooser))));
+    gtk_editable_set_text (GTK_EDITABLE (gtk_window_get_focus (GTK_WINDOW (chooser))), path);
+    WAIT_UNTIL (is_ready_to_accept (chooser, path));
     harness_press ("Return");
   }
   WAIT_UNTIL (find_chooser () == NULL);
