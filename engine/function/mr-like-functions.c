@@ -131,7 +131,9 @@ write_lower_case (Stretch text, char *room)
 static Stretch
 cut_at (Stretch pattern, char wildcard)
 {
-  const char *found = *pattern.at == wildcard ? pattern.at : memchr (pattern.at, wildcard, (gsize) (pattern.end - pattern.at));
+  const char *found = *pattern.at == wildcard
+                          ? pattern.at
+                          : memchr (pattern.at, wildcard, (gsize) (pattern.end - pattern.at));
 
   return (Stretch){ pattern.at, found != NULL ? found : pattern.end };
 }

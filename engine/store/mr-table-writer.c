@@ -238,7 +238,7 @@ prepare_edit (const MrTableWriter *writer, gboolean for_stretch, GError **error)
 {
   const Stretch *stretch = &writer->stretch;
   g_autoptr (GString) sql =
-      g_string_new (stretch->positions != NULL ? "UPDATE OR FAIL " : "DELETE FROM ");
+      g_string_new (stretch->n_positions > 0 ? "UPDATE OR FAIL " : "DELETE FROM ");
 
   g_string_append_printf (sql, MR_TABLE_NAME_FORMAT, writer->table->id);
   for (guint i = 0; i < stretch->n_positions; i++) {

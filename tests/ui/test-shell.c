@@ -385,11 +385,12 @@ launch (const char *path)
 }
 
 static void
-assert_launch_stops_at (const char *path, const char *question, const char *answer)
+assert_launch_stops_at (const char *path, const char *question)
 {
   MrWindow *window = launch (path);
 
-  harness_click_button (harness_await_dialog (question), answer);
+  /* Without a window manager, the window that appears with it may cover it. */
+  gtk_window_close (harness_await_dialog (question));
   harness_await (window, MR_TYPE_WELCOME, NULL);
   gtk_window_close (GTK_WINDOW (window));
   harness_wait_for_no_window ();
@@ -414,11 +415,11 @@ test_launch (void)
   harness_wait_for_no_window ();
 
   g_assert_true (g_file_set_contents (data, "This is no database.", -1, NULL));
-  assert_launch_stops_at (folder, "Could Not Open the Project", "Close");
+  assert_launch_stops_at (folder, "Could Not Open the Project");
   g_assert_no_errno (g_mkdir_with_parents (other, 0700));
   g_assert_true (g_file_set_contents (note, "", 0, NULL));
-  assert_launch_stops_at (other, "Make This Folder a Project?", "Cancel");
-  assert_launch_stops_at ("elsewhere:project", "Not a Local File", "Close");
+  assert_launch_stops_at (other, "Make This Folder a Project?");
+  assert_launch_stops_at ("elsewhere:project", "Not a Local File");
 }
 
 int
