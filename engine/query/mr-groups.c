@@ -8,6 +8,7 @@
 /* Beyond this, sorting on disk is the better way. */
 #define MAX_SIZE ((gsize) 24 * 1024 * 1024)
 #define STATE_ALIGNMENT 16
+#define RECENT_BITS 12
 
 typedef struct {
   const char *key;
@@ -24,6 +25,7 @@ struct MrGroups {
   guint n_sorted;
   gsize group_size;
   GString *buffer;
+  Group **recent; /* with one key: the last group that was found for each glance() */
   MrGroupsBasis basis;
 };
 
@@ -73,6 +75,52 @@ find_group (MrGroups *groups, const MrValue *keys, guint n_keys)
   return group;
 }
 
+/* A hash of a number, or of the two ends of a text. */
+static guint
+glance (const MrValue *key)
+{
+  guint64 bits = 0;
+
+  if (key->kind == MR_TYPE_NUMBER) {
+    bits = (guint64) key->number;
+  } else if (key->bytes.size >= sizeof (guint32)) {
+    guint32 ends[2];
+
+    memcpy (&ends[0], key->bytes.data, sizeof *ends);
+    memcpy (&ends[1], key->bytes.data + key->bytes.size - sizeof *ends, sizeof *ends);
+    bits = (guint64) ends[0] << 32 | ends[1];
+  } else {
+    for (gsize i = 0; i < key->bytes.size; i++)
+      bits = bits << 8 | (guint8) key->bytes.data[i];
+  }
+  return (guint) (bits * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15) >> (64 - RECENT_BITS));
+}
+
+static gboolean
+is_spelled_as (const Group *group, const MrValue *key)
+{
+  MrValue own;
+
+  mr_row_read (group->packed_keys, 1, 0, &own);
+  return key->kind == MR_TYPE_NUMBER
+             ? own.number == key->number
+             : own.bytes.size == key->bytes.size &&
+                   memcmp (own.bytes.data, key->bytes.data, own.bytes.size) == 0;
+}
+
+/* The usual key is one number or text with few values, and needs no sortable form to be found. */
+static Group *
+find_group_quickly (MrGroups *groups, const MrValue *keys, guint n_keys)
+{
+  if (n_keys > 1 || (keys->kind != MR_TYPE_NUMBER && keys->kind != MR_TYPE_VARCHAR))
+    return find_group (groups, keys, n_keys);
+
+  Group **recent = &groups->recent[glance (keys)];
+  if (*recent == NULL || !is_spelled_as (*recent, keys))
+    *recent = find_group (groups, keys, 1);
+  return *recent;
+}
+
 MrGroups *
 mr_groups_new (const MrGroupShape *shape)
 {
@@ -83,6 +131,9 @@ mr_groups_new (const MrGroupShape *shape)
                   .group_size = sizeof (Group), .buffer = g_string_new (NULL) };
   mr_foreach (MrCall, call, &shape->calls)
     groups->group_size += get_state_size (call);
+
+  if (shape->n_keys == 1)
+    groups->recent = mr_arena_new0 (groups->arena, Group *, (gsize) 1 << RECENT_BITS);
 
   /* A total has its row even when there is nothing to add up. */
   if (shape->n_keys == 0)
@@ -126,7 +177,7 @@ mr_groups_move_row (MrGroups *groups, const MrGroupShape *shape, const MrValue *
                     gboolean leaves, GError **error)
 {
   Group *group =
-      shape->n_keys > 0 ? find_group (groups, row, shape->n_keys) : groups->all->pdata[0];
+      shape->n_keys > 0 ? find_group_quickly (groups, row, shape->n_keys) : groups->all->pdata[0];
   const MrValue *arguments = row + shape->n_keys;
   char *state = group->states;
 
