@@ -100,11 +100,12 @@ ask_number (MrSession *session, const char *format, ...)
   return g_ascii_strtoll (rows, NULL, 10);
 }
 
+/* The store's names for tables are in lower case, unlike the random part of a temporary path. */
 void
 assert_plain_words (const char *message)
 {
   if (g_regex_match_simple ("sqlite|database is|database disk|disk I/O|malformed|no such (table|"
-                            "column):|internal error|\\b[to][0-9]+\\b",
+                            "column):|internal error|(?-i)\\b[to][0-9]+\\b",
                             message, G_REGEX_CASELESS, 0))
     g_error ("Not for users to see: %s", message);
 }
