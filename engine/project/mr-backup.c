@@ -55,29 +55,31 @@ mr_work_folder_free (MrWorkFolder *folder)
   g_free (folder);
 }
 
+/* Not g_subprocess_communicate (): given a cancellable, it can destroy a source just as one of
+ * GLib's threads frees that source's context, which aborts or hangs the process. */
 gboolean
 mr_backup_run_tar (const char *const *arguments, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
+  g_autoptr (GOutputStream) output = g_memory_output_stream_new_resizable ();
   g_autoptr (GError) failure = NULL;
-  g_autoptr (GBytes) output = NULL;
 
   g_subprocess_launcher_unsetenv (launcher, "TAR_OPTIONS");
   g_autoptr (GSubprocess) tar = g_subprocess_launcher_spawnv (launcher, arguments, &failure);
   if (tar == NULL)
     return mr_fail (error, MR_ERROR_FILE, "%s", failure->message);
-  if (!g_subprocess_communicate (tar, NULL, cancellable, &output, NULL, error)) {
-    g_subprocess_force_exit (tar);
-    g_subprocess_wait (tar, NULL, NULL);
-    return FALSE;
-  }
-  if (g_subprocess_get_successful (tar))
-    return TRUE;
 
-  gsize size;
-  const char *bytes = g_bytes_get_data (output, &size);
-  g_autofree char *words = g_strstrip (g_utf8_make_valid (size > 0 ? bytes : "", (gssize) size));
+  gssize size = g_output_stream_splice (output, g_subprocess_get_stdout_pipe (tar),
+                                        G_OUTPUT_STREAM_SPLICE_NONE, cancellable, error);
+  if (size < 0)
+    g_subprocess_force_exit (tar);
+  g_subprocess_wait (tar, NULL, NULL);
+  if (size < 0 || g_subprocess_get_successful (tar))
+    return size >= 0;
+
+  const char *bytes = g_memory_output_stream_get_data (G_MEMORY_OUTPUT_STREAM (output));
+  g_autofree char *words = g_strstrip (g_utf8_make_valid (size > 0 ? bytes : "", size));
   return mr_fail (error, MR_ERROR_FILE, "%.*s", (int) strcspn (words, "\n"), words);
 }
 

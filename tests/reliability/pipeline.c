@@ -69,7 +69,9 @@ run_program (const char *const *arguments, char **said)
   g_autofree char *output = NULL;
 
   g_assert_true (g_subprocess_communicate_utf8 (program, NULL, NULL, &output, NULL, NULL));
-  g_assert_true (g_subprocess_get_if_exited (program));
+  if (g_subprocess_get_if_signaled (program))
+    g_error ("%s %s ended by signal %d: %s", arguments[0], arguments[1],
+             g_subprocess_get_term_sig (program), output);
   if (said != NULL)
     *said = g_steal_pointer (&output);
   return g_subprocess_get_exit_status (program);
