@@ -133,6 +133,15 @@ MR_SCALAR (compare_with_any)
                   holds || !summary[HAS_NULL].boolean ? mr_value_boolean (holds) : MR_VALUE_NULL);
 }
 
+/* The step below those that only compute or filter a subquery's result. */
+static MrRel *
+find_summary (MrRel *rel)
+{
+  while (rel->kind == MR_REL_EXTEND || rel->kind == MR_REL_FILTER)
+    rel = rel->input;
+  return rel;
+}
+
 typedef struct {
   MrBranch branch;
   MrList fields;
@@ -149,9 +158,9 @@ bind_query (MrBinder *binder, const MrAstQuery *ast)
   MrRelation relation = mr_bind_subquery (binder, ast, &query.outer_columns);
 
   if (!mr_binder_failed (binder))
-    mr_rel_total_by_key (binder->plan, relation.rel);
+    mr_rel_total_by_key (binder->plan, find_summary (relation.rel));
   if (!mr_binder_failed (binder))
-    mr_rel_seek_extreme (binder->plan, relation.rel);
+    mr_rel_seek_extreme (binder->plan, find_summary (relation.rel));
   query.branch = (MrBranch){ relation.rel, mr_fields_get_columns (binder, &relation.fields) };
   query.fields = relation.fields;
   for (guint i = first_call; i < calls->len; i++)

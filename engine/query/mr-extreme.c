@@ -74,9 +74,6 @@ mr_rel_seek_extreme (MrPlan *plan, MrRel *rel)
 {
   guint level = plan->level;
 
-  while (rel->kind == MR_REL_EXTEND || rel->kind == MR_REL_FILTER)
-    rel = rel->input;
-
   plan->level = rel->level;
   if (rel->kind == MR_REL_AGGREGATE && rel->items.len == 0 && rel->columns.len == 1)
     seek_for_aggregate (plan, rel);

@@ -81,8 +81,6 @@ read_from_groups (MrPlan *plan, MrRel *totals, MrRel *filter, MrList keys)
 void
 mr_rel_total_by_key (MrPlan *plan, MrRel *rel)
 {
-  while (rel->kind == MR_REL_EXTEND || rel->kind == MR_REL_FILTER)
-    rel = rel->input;
   if (rel->kind != MR_REL_AGGREGATE || rel->items.len > 0 || rel->columns.len == 0)
     return;
 

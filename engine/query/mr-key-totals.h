@@ -5,5 +5,5 @@
 
 #include "query/mr-plan.h"
 
-/* Changes the subquery @rel in place, if it has that form. */
+/* Changes @rel, the step that sums up a subquery, in place if it has that form. */
 void mr_rel_total_by_key (MrPlan *plan, MrRel *rel);

@@ -341,9 +341,10 @@ can_extend (const Stretch *stretch, gint64 row_id, const guint *positions)
          stretch->n_rows * stretch->n_positions < VALUES_IN_STRETCH;
 }
 
-gboolean
-mr_table_writer_update (MrTableWriter *writer, gint64 row_id, const guint *positions,
-                        guint n_positions, const MrValue *values, GError **error)
+/* A stretch without positions deletes its rows. */
+static gboolean
+add_to_stretch (MrTableWriter *writer, gint64 row_id, const guint *positions, guint n_positions,
+                const MrValue *values, GError **error)
 {
   Stretch *stretch = &writer->stretch;
 
@@ -361,9 +362,17 @@ mr_table_writer_update (MrTableWriter *writer, gint64 row_id, const guint *posit
 }
 
 gboolean
+mr_table_writer_update (MrTableWriter *writer, gint64 row_id, const guint *positions,
+                        guint n_positions, const MrValue *values, GError **error)
+{
+  g_assert (n_positions > 0);
+  return add_to_stretch (writer, row_id, positions, n_positions, values, error);
+}
+
+gboolean
 mr_table_writer_delete (MrTableWriter *writer, gint64 row_id, GError **error)
 {
-  return mr_table_writer_update (writer, row_id, NULL, 0, NULL, error);
+  return add_to_stretch (writer, row_id, NULL, 0, NULL, error);
 }
 
 gboolean
