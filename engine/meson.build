@@ -32,7 +32,15 @@ engine_library = static_library(
   engine_sources,
   message_list,
   include_directories: [root_include, engine_include],
-  dependencies: [gio_dep, sqlite_dep, math_dep, dependency('icu-i18n'), dependency('icu-uc'), lazy_deps],
+  dependencies: [
+    gio_dep,
+    sqlite_dep,
+    math_dep,
+    dependency('icu-i18n'),
+    dependency('icu-uc'),
+    dependency('libpcre2-8', version: '>= 10.42'),
+    lazy_deps,
+  ],
 )
 
 engine_dep = declare_dependency(

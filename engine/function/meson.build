@@ -31,6 +31,8 @@ engine_sources += files(
   'mr-query-functions.c',
   'mr-query-log.c',
   'mr-random-functions.c',
+  'mr-regex-syntax.c',
+  'mr-regex.c',
   'mr-regexp-functions.c',
   'mr-registry.c',
   'mr-role-functions.c',

@@ -230,13 +230,21 @@ mr_location_set_pattern (MrLocation *location, const MrAstProperty *pattern, MrA
   return TRUE;
 }
 
+/* A match that GRegex gave up on must not pass for a file that is not wanted. */
 static gboolean
-matches (const MrLocation *location, const char *path)
+check_wanted (const MrLocation *location, const char *path, gboolean *is_wanted, GError **error)
 {
   g_autofree char *listed = g_strconcat (location->listed, path, NULL);
+  const char *names[] = { path + strlen (location->base), listed };
+  g_autoptr (GError) failure = NULL;
 
-  return g_regex_match (location->pattern, path + strlen (location->base), 0, NULL) ||
-         g_regex_match (location->pattern, listed, 0, NULL);
+  *is_wanted = FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (names) && !*is_wanted && failure == NULL; i++)
+    *is_wanted = g_regex_match_full (location->pattern, names[i], -1, 0, 0, NULL, &failure);
+  return failure == NULL || mr_fail (error, MR_ERROR_LIMIT,
+                                     _ ("PATTERN needs too many steps for the file %s. Avoid "
+                                        "repeating what is itself repeated, as in (a+)+."),
+                                     listed);
 }
 
 gboolean
@@ -253,9 +261,14 @@ mr_location_list (const MrLocation *location, const MrFolder *folder, MrArena *a
   if (!mr_folder_list (folder, location->prefix, arena, &all, error))
     return FALSE;
 
-  mr_foreach (MrStagedFile, file, &all)
-    if (location->pattern == NULL || matches (location, file->path))
+  mr_foreach (MrStagedFile, file, &all) {
+    gboolean is_wanted = TRUE;
+
+    if (location->pattern != NULL && !check_wanted (location, file->path, &is_wanted, error))
+      return FALSE;
+    if (is_wanted)
       mr_list_add (arena, files, file);
+  }
   return TRUE;
 }
 

@@ -22,6 +22,7 @@ engine_tests = [
   'parser',
   'planning',
   'project',
+  'regex',
   'roles',
   'script',
   'scripting',

@@ -1,6 +1,7 @@
 /* LIKE and ILIKE on random short and long texts, against their definition. */
 
 #include "function/mr-function-private.h"
+#include "mr-test-values.h"
 
 #define N_TRIALS 20000
 #define ESCAPE '!'
@@ -42,27 +43,27 @@ matches_by_definition (const char *text, const char *pattern, gboolean ignores_c
 }
 
 static void
-append_letters (GString *text, int count, int n_letters)
+append_letters (GString *text, guint count, guint n_letters)
 {
   while (count-- > 0)
-    g_string_append (text, letters[g_test_rand_int_range (0, n_letters)]);
+    g_string_append (text, letters[mr_test_random_below (n_letters)]);
 }
 
 /* A pattern that @text nearly matches, since few that are wholly random would. */
 static void
-append_pattern_for (GString *pattern, const char *text, int n_letters)
+append_pattern_for (GString *pattern, const char *text, guint n_letters)
 {
   for (int n_runs = 0; *text != '\0'; text = g_utf8_next_char (text)) {
-    int choice = g_test_rand_int_range (0, 12);
+    guint choice = mr_test_random_below (12);
 
     if (choice < 4 && n_runs++ < 3) {
       g_string_append_c (pattern, '%');
-      text = g_utf8_offset_to_pointer (text,
-                                       g_test_rand_int_range (0, (int) g_utf8_strlen (text, -1)));
+      text =
+          g_utf8_offset_to_pointer (text, mr_test_random_below ((guint) g_utf8_strlen (text, -1)));
     } else if (choice == 4) {
       g_string_append_c (pattern, '_');
-    } else if (choice == 5 && g_test_rand_int_range (0, 8) == 0) {
-      append_letters (pattern, g_test_rand_int_range (0, 3), MIN (n_letters, 6));
+    } else if (choice == 5 && mr_test_random_below (8) == 0) {
+      append_letters (pattern, mr_test_random_below (3), MIN (n_letters, 6));
     } else {
       if (strchr ("%_!", *text) != NULL)
         g_string_append_c (pattern, ESCAPE);
@@ -70,8 +71,8 @@ append_pattern_for (GString *pattern, const char *text, int n_letters)
                                                     : g_utf8_get_char (text));
     }
   }
-  if (g_test_rand_int_range (0, 4) == 0)
-    g_string_append_c (pattern, "%%_!"[g_test_rand_int_range (0, 4)]);
+  if (mr_test_random_below (4) == 0)
+    g_string_append_c (pattern, "%%_!"[mr_test_random_below (4)]);
 }
 
 static void
@@ -88,10 +89,10 @@ test_definition (gconstpointer name)
   for (guint i = 0; i < N_TRIALS; i++) {
     g_autoptr (GString) text = g_string_new (NULL);
     g_autoptr (GString) pattern = g_string_new (NULL);
-    int n_letters = (int[]){ 4, N_ASCII_LETTERS, G_N_ELEMENTS (letters) }[i % 3];
+    guint n_letters = (guint[]){ 4, N_ASCII_LETTERS, G_N_ELEMENTS (letters) }[i % 3];
     MrValue result;
 
-    append_letters (text, g_test_rand_int_range (0, i % 20 == 0 ? 400 : 20), n_letters);
+    append_letters (text, mr_test_random_below (i % 20 == 0 ? 400 : 20), n_letters);
     append_pattern_for (pattern, text->str, n_letters);
     g_assert_true (call.function->scalar (
         &call, (MrValue[]){ mr_value_text (text->str), mr_value_text (pattern->str), escape },

@@ -82,8 +82,6 @@ static const Case refusals[] = {
   { "range", "SELECT ARRAY_GENERATE_RANGE(0, 1e11)", "Max LOB size" },
   { "deep-json", "SELECT PARSE_JSON(REPEAT('[', 1e5))", "too deeply" },
   { "deep-array", "SELECT REDUCE(ARRAY_GENERATE_RANGE(0, 1e5), [], (a, x) -> [a])", "1000 levels" },
-  { "backtracking", "SELECT REGEXP_LIKE(REPEAT('a', 60) || 'cb', '(a|aa)+b')", "too many steps" },
-  { "restarting", "SELECT REGEXP_COUNT(REPEAT('ab', 1e5), '(a|b)*[cd]')", "too many steps" },
   { "deep-pattern", "SELECT REGEXP_LIKE('a', REPEAT('(', 1e4) || REPEAT(')', 1e4))",
     "Invalid regular expression" },
   { "alternatives", "SELECT TRY_TO_NUMBER('x', REPEAT('9|', 1e5) || '9')", "limit of 100" },
@@ -96,6 +94,7 @@ static const Case refusals[] = {
 static const Case slow_refusals[] = {
   { "replace", "SELECT REPLACE(" MEGABYTE ", 'x', " MEGABYTE ")", "Max LOB size" },
   { "regexp-replace", "SELECT REGEXP_REPLACE(" MEGABYTE ", 'x', " MEGABYTE ")", "Max LOB size" },
+  { "long-match", "SELECT REPEAT('ab', 1e7) RLIKE '(a|b)*'", "too long" },
   { "listagg", "SELECT LISTAGG(" MEGABYTE ")" ENDLESS, "Max LOB size" },
   { "array-agg", "SELECT ARRAY_AGG(" MEGABYTE ")" ENDLESS, "Max LOB size" },
   { "transform", "SELECT TRANSFORM(ARRAY_GENERATE_RANGE(0, 1e6), x -> " MEGABYTE " || x)",
@@ -136,6 +135,10 @@ static const Case long_pairs[] = {
     "SELECT REGEXP_REPLACE('é\\nxa' || REPEAT('ab', 5e4) || 'c!', 'x(a|b)*(c)', '\\\\2') = "
     "'é\\nc!'",
     "true" },
+  { "backtracking", "SELECT REGEXP_LIKE(REPEAT('a', 1e5) || 'cb', '(a|aa)+b')", "false" },
+  { "restarting", "SELECT REGEXP_COUNT(REPEAT('ab', 1e5), '(a|b)*[cd]')", "0" },
+  { "rescanning", "SELECT REGEXP_COUNT(REPEAT('ab', 1e5), 'x?[ab]*[cd]')", "0" },
+  { "long-run", "SELECT REGEXP_COUNT(REPEAT('a', 1e7), '[a-z]+[@#]')", "0" },
   { "tokens", "SELECT STRTOK(" LONG ("aé") " || 'z', " LONG ("è") " || 'é', 1000001)", "z" },
 };
 
@@ -151,6 +154,7 @@ test_outcome (Fixture *fixture, gconstpointer data)
 static const Case endless_calls[] = {
   { "cancel-like", "SELECT " LONG ("aaaa") " LIKE '%' || " LONG ("a_") " || 'b%'" },
   { "cancel-replace", "SELECT REGEXP_REPLACE(" LONG ("a") ", '(b)?a', " LONG ("\\\\1") ")" },
+  { "cancel-match", "SELECT REGEXP_COUNT(" LONG ("aaaa") ", '[ab]{60000}[cd]')" },
   { "cancel-search", "SELECT SEARCH(" LONG ("aaa ") ", " LONG ("aa ") ")" },
   { "cancel-lambda", "DECLARE a ARRAY DEFAULT ARRAY_GENERATE_RANGE(0, 1e5); BEGIN "
                      "RETURN REDUCE(a, 0, (n, x) -> REDUCE(a, x::INT, (m, y) -> y::INT)); END" },
