@@ -14,6 +14,9 @@
 /* Beyond this many, equalities are evaluated with the rest: SQLite limits the depth of an AND. */
 #define MAX_NATIVE_TERMS 64
 
+/* SQLite nests a query for each, in time that grows with their cube. */
+#define MAX_OVER_CLAUSES 200
+
 guint
 mr_generator_add_site (MrGenerator *generator, gconstpointer site)
 {
@@ -184,7 +187,7 @@ have_same_keys (const MrExpr *a, const MrExpr *b)
 static const char *
 generate_window_keys (MrGenerator *generator, const MrExpr *expr)
 {
-  mr_foreach (WindowKeys, keys, &generator->window_keys)
+  mr_foreach (WindowKeys, keys, &generator->windows.keys)
     if (have_same_keys (keys->window, expr))
       return keys->sql;
 
@@ -206,12 +209,12 @@ generate_window_keys (MrGenerator *generator, const MrExpr *expr)
 
   MrArena *arena = generator->plan->arena;
   WindowKeys keys = { expr, mr_arena_strdup (arena, sql->str) };
-  mr_list_add (arena, &generator->window_keys, mr_arena_memdup (arena, &keys, sizeof keys));
+  mr_list_add (arena, &generator->windows.keys, mr_arena_memdup (arena, &keys, sizeof keys));
   return keys.sql;
 }
 
 static const char *
-generate_over (MrGenerator *generator, const MrExpr *expr)
+spell_over (MrGenerator *generator, const MrExpr *expr)
 {
   const MrAggregation *window = expr->aggregation;
   const char *keys = generate_window_keys (generator, expr);
@@ -222,6 +225,27 @@ generate_over (MrGenerator *generator, const MrExpr *expr)
                               window->unit == MR_FRAME_ROWS ? "ROWS" : "RANGE",
                               generate_bound (generator, window->start),
                               generate_bound (generator, window->end));
+}
+
+static const char *
+generate_over (MrGenerator *generator, const MrExpr *expr)
+{
+  MrList *overs = &generator->windows.overs;
+
+  if (generator->plan->error != NULL)
+    return "";
+
+  const char *over = spell_over (generator, expr);
+  mr_foreach (const char, other, overs)
+    if (g_str_equal (other, over))
+      return over;
+
+  if (overs->len == MAX_OVER_CLAUSES)
+    mr_error_set (mr_plan_error (generator->plan), MR_ERROR_LIMIT, expr->span,
+                  _ ("A SELECT has more different OVER clauses than the limit of %d."),
+                  MAX_OVER_CLAUSES);
+  mr_list_add (generator->plan->arena, overs, over);
+  return over;
 }
 
 /* The call, if one of SQLite's own functions computes it correctly. */

@@ -320,9 +320,9 @@ generate_join (MrGenerator *generator, MrRel *rel)
 static void
 define_columns (MrGenerator *generator, MrBlock *block, const MrList *columns)
 {
-  MrList outer_keys = generator->window_keys;
+  MrWindowClauses outer = generator->windows;
 
-  generator->window_keys = (MrList){ 0 };
+  generator->windows = (MrWindowClauses){ 0 };
   mr_foreach (MrColumn, column, columns) {
     const MrExpr *definition = mr_expr_strip (column->definition);
 
@@ -332,7 +332,7 @@ define_columns (MrGenerator *generator, MrBlock *block, const MrList *columns)
     block->computes |= column->sql_computes;
     mr_list_add (generator->plan->arena, &block->columns, column);
   }
-  generator->window_keys = outer_keys;
+  generator->windows = outer;
 }
 
 static MrBlock

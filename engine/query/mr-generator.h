@@ -9,13 +9,19 @@
 
 #include "query/mr-program.h"
 
+/* The different ones among the columns that are being defined. */
+typedef struct {
+  MrList keys;
+  MrList overs;
+} MrWindowClauses;
+
 typedef struct {
   MrPlan *plan;
   MrProgram *program;
   GString *with;
   guint n_names;
   guint n_full_joins;
-  MrList window_keys; /* those of the columns that are being defined */
+  MrWindowClauses windows;
 } MrGenerator;
 
 /* The SQL of a program that yields @outputs. */
