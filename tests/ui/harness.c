@@ -14,6 +14,7 @@
 
 #define DEADLINE_SECONDS 150
 #define POLL_MILLISECONDS 20
+#define PANE_HANDLE_REACH 12
 
 static char *home;
 static GSubprocess *server;
@@ -375,6 +376,25 @@ wait_for_frame (GtkWidget *widget)
   WAIT_UNTIL (gdk_frame_clock_get_frame_counter (clock) > frame);
 }
 
+/* Brings its middle into view, and says whether it was there already. */
+static gboolean
+scroll_to (GtkWidget *widget)
+{
+  GtkWidget *viewport = gtk_widget_get_ancestor (widget, GTK_TYPE_VIEWPORT);
+  graphene_rect_t bounds;
+
+  if (viewport == NULL || !gtk_widget_compute_bounds (widget, viewport, &bounds))
+    return TRUE;
+
+  GtkAdjustment *position = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (viewport));
+  double middle = bounds.origin.y + bounds.size.height / 2;
+  double height = gtk_widget_get_height (viewport);
+  double before = gtk_adjustment_get_value (position);
+  if (middle < PANE_HANDLE_REACH || middle > height - PANE_HANDLE_REACH)
+    gtk_adjustment_set_value (position, before + middle - height / 2);
+  return gtk_adjustment_get_value (position) == before;
+}
+
 /* Moves the pointer, and says whether the widget feels it and has stayed where it was. */
 static gboolean
 point_at (GtkWidget *widget)
@@ -383,7 +403,7 @@ point_at (GtkWidget *widget)
   graphene_point_t before, after;
 
   wait_for_frame (widget);
-  if (!find_centre (widget, &before))
+  if (!find_centre (widget, &before) || !scroll_to (widget))
     return FALSE;
 
   g_autofree char *window = g_strdup_printf ("%lu", gdk_x11_surface_get_xid (surface));

@@ -79,28 +79,10 @@ inspect (const char *name)
   WAIT_UNTIL (!mr_field_is_busy (body));
 }
 
-static gboolean
-scroll_to (GtkWidget *widget)
-{
-  GtkWidget *viewport = gtk_widget_get_ancestor (widget, GTK_TYPE_VIEWPORT);
-  GtkAdjustment *position = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (viewport));
-  graphene_rect_t bounds;
-
-  if (gtk_widget_get_height (widget) == 0 || !gtk_widget_compute_bounds (widget, viewport, &bounds))
-    return FALSE;
-  if (bounds.origin.y >= 0 &&
-      bounds.origin.y + bounds.size.height <= (float) gtk_widget_get_height (viewport))
-    return TRUE;
-  gtk_adjustment_set_value (position, gtk_adjustment_get_value (position) + bounds.origin.y - 60);
-  harness_point (viewport, 4, 4);
-  return FALSE;
-}
-
 static void
 click (gpointer widget)
 {
   harness_wait_until_idle ();
-  WAIT_UNTIL (scroll_to (widget));
   harness_click (widget);
 }
 
