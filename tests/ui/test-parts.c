@@ -126,6 +126,15 @@ check_layout (const MrLayout *layout)
   }
 }
 
+static void
+compute (MrLayout *layout)
+{
+  mr_layout_compute (layout, NULL, on_computed);
+  while (computed == NULL)
+    g_main_context_iteration (NULL, TRUE);
+  check_layout (computed);
+}
+
 /* Forests of every kind that is laid out differently: small, many separate graphs, and large. */
 static void
 test_layout (void)
@@ -141,12 +150,56 @@ test_layout (void)
       if (id >= shapes[i][1])
         mr_layout_add_edge (layout, g_rand_int_range (random, 0, id), id);
     }
-    mr_layout_compute (layout, NULL, on_computed);
-    while (computed == NULL)
-      g_main_context_iteration (NULL, TRUE);
-    check_layout (computed);
+    compute (layout);
     g_clear_pointer (&computed, mr_layout_free);
   }
+}
+
+/* Separate graphs read like text, in the order of their roots. */
+static void
+test_layout_order (void)
+{
+  static const int counts[] = { 2, 4, 5, 12, 40 };
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (counts); i++) {
+    int n_roots = counts[i / 2];
+    MrLayout *layout = mr_layout_new ();
+
+    for (int id = 0; id < n_roots; id++)
+      mr_layout_add_node (layout, id, 240, 130);
+    for (int id = 1; i % 2 == 1 && id < n_roots; id += 3) {
+      mr_layout_add_node (layout, n_roots + id / 3, 240, 130);
+      mr_layout_add_edge (layout, id, n_roots + id / 3);
+    }
+    compute (layout);
+    for (int id = 1; id < n_roots; id++) {
+      graphene_point_t before = bounds_of (computed, id - 1)->origin;
+      graphene_point_t place = bounds_of (computed, id)->origin;
+
+      if (place.y < before.y + 130 && (place.y < before.y - 1 || place.x < before.x + 240))
+        g_error ("Root %d of %d is at %g, %g, after %g, %g", id, n_roots, place.x, place.y,
+                 before.x, before.y);
+    }
+    g_clear_pointer (&computed, mr_layout_free);
+  }
+}
+
+static void
+test_sibling_order (void)
+{
+  MrLayout *layout = mr_layout_new ();
+
+  for (int id = 0; id < 13; id++) {
+    mr_layout_add_node (layout, id, 240, 130);
+    if (id > 0)
+      mr_layout_add_edge (layout, (id - 1) / 3, id);
+  }
+  compute (layout);
+  for (int id = 2; id < 13; id++)
+    if (id != 4)
+      g_assert_cmpfloat (bounds_of (computed, id)->origin.y, >,
+                         bounds_of (computed, id - 1)->origin.y);
+  g_clear_pointer (&computed, mr_layout_free);
 }
 
 /* Routing all of its edges would overflow graphviz's stack. */
@@ -162,10 +215,7 @@ test_layout_of_long_edges (void)
     if (id > 1)
       mr_layout_add_edge (layout, 0, id);
   }
-  mr_layout_compute (layout, NULL, on_computed);
-  while (computed == NULL)
-    g_main_context_iteration (NULL, TRUE);
-  check_layout (computed);
+  compute (layout);
   g_clear_pointer (&computed, mr_layout_free);
 }
 
@@ -227,6 +277,8 @@ main (int argc, char **argv)
   g_test_add_func ("/parts/pick-at", test_pick_at);
   g_test_add_func ("/parts/pick-range", test_pick_range);
   g_test_add_func ("/parts/layout", test_layout);
+  g_test_add_func ("/parts/layout-order", test_layout_order);
+  g_test_add_func ("/parts/layout-sibling-order", test_sibling_order);
   g_test_add_func ("/parts/layout-of-long-edges", test_layout_of_long_edges);
   g_test_add_func ("/parts/typed-names", test_typed_names);
   g_test_add_func ("/parts/thread-guard", test_thread_guard);

@@ -116,11 +116,14 @@ tune (Agraph_t *graph)
     n_roots += agfstin (graph, node) == NULL;
   if (n_roots > MANY_GRAPHS) {
     set (graph, "pack", "24");
-    set (graph, "packmode", "array_il");
+    /* The array is filled before rankdir turns it, so its columns become rows, and its top the
+     * left. Aligning the other way too makes graphviz overlap graphs. */
+    set (graph, "packmode", "array_cit");
   }
 }
 
-/* dot puts earlier siblings on top, but earlier graphs at the bottom, so roots go in backwards. */
+/* dot gives earlier graphs a lower y, but earlier siblings a higher one. So that both come out on
+ * top, roots go in first and in order, and the other nodes backwards. */
 static void
 declare_roots (Agraph_t *graph, const MrLayout *layout)
 {
@@ -131,7 +134,7 @@ declare_roots (Agraph_t *graph, const MrLayout *layout)
 
     g_hash_table_add (children, edge->is_back ? &edge->from : &edge->to);
   }
-  for (guint i = layout->nodes->len; i-- > 0;) {
+  for (guint i = 0; i < layout->nodes->len; i++) {
     gint64 id = g_array_index (layout->nodes, MrLayoutNode, i).id;
 
     if (!g_hash_table_contains (children, &id))
@@ -147,7 +150,7 @@ build_graph (const MrLayout *layout)
   g_autofree gboolean *routed = mr_layout_choose_routed_edges (layout);
 
   declare_roots (graph, layout);
-  for (guint i = 0; i < layout->nodes->len; i++) {
+  for (guint i = layout->nodes->len; i-- > 0;) {
     const MrLayoutNode *wanted = &g_array_index (layout->nodes, MrLayoutNode, i);
     Agnode_t *node = node_for (graph, wanted->id, TRUE);
 
@@ -169,12 +172,12 @@ build_graph (const MrLayout *layout)
   return graph;
 }
 
-/* graphviz's y axis points up. */
+/* graphviz's y axis points up and ours down, so this mirrors its picture. */
 static graphene_point_t
 read_point (Agraph_t *graph, pointf point)
 {
   return (graphene_point_t){ (float) (point.x - GD_bb (graph).LL.x),
-                             (float) (GD_bb (graph).UR.y - point.y) };
+                             (float) (point.y - GD_bb (graph).LL.y) };
 }
 
 static graphene_rect_t
@@ -214,7 +217,7 @@ read_spline (Agraph_t *graph, MrLayoutEdge *edge)
 static void
 read_places (Agraph_t *graph, MrLayout *layout)
 {
-  graphene_point_t corner = read_point (graph, (pointf){ GD_bb (graph).UR.x, GD_bb (graph).LL.y });
+  graphene_point_t corner = read_point (graph, GD_bb (graph).UR);
 
   layout->size = (graphene_size_t){ corner.x, corner.y };
   for (guint i = 0; i < layout->nodes->len; i++) {
