@@ -1,5 +1,6 @@
 /* The parts of the window that need no display. */
 
+#include "canvas/mr-caption.h"
 #include "canvas/mr-layout.h"
 #include "canvas/mr-naming.h"
 #include "common/mr-format.h"
@@ -220,6 +221,15 @@ test_layout_of_long_edges (void)
 }
 
 static void
+test_body_opening (void)
+{
+  g_assert_cmpstr (mr_caption_skip_opening ("BEGIN\n  BEGIN TRANSACTION;\n  CALL p();"), ==,
+                   "CALL p();");
+  g_assert_cmpstr (mr_caption_skip_opening ("begin\n\tCALL p();"), ==, "CALL p();");
+  g_assert_cmpstr (mr_caption_skip_opening ("beginning > 0"), ==, "beginning > 0");
+}
+
+static void
 test_typed_names (void)
 {
   static const char *const cases[][2] = {
@@ -280,6 +290,7 @@ main (int argc, char **argv)
   g_test_add_func ("/parts/layout-order", test_layout_order);
   g_test_add_func ("/parts/layout-sibling-order", test_sibling_order);
   g_test_add_func ("/parts/layout-of-long-edges", test_layout_of_long_edges);
+  g_test_add_func ("/parts/body-opening", test_body_opening);
   g_test_add_func ("/parts/typed-names", test_typed_names);
   g_test_add_func ("/parts/thread-guard", test_thread_guard);
   return g_test_run ();

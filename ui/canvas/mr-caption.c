@@ -166,6 +166,25 @@ has_error (const MrTaskInfo *task)
          task->last->error_message != NULL;
 }
 
+const char *
+mr_caption_skip_opening (const char *body)
+{
+  static const char *const openings[] = { "BEGIN\n", "BEGIN TRANSACTION;" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (openings); i++)
+    if (g_ascii_strncasecmp (body, openings[i], strlen (openings[i])) == 0) {
+      body += strlen (openings[i]);
+      body += strspn (body, " \t\n");
+    }
+  return body;
+}
+
+static char *
+excerpt_body (const char *body, guint max_chars)
+{
+  return mr_format_excerpt (mr_caption_skip_opening (body), max_chars);
+}
+
 static char *
 describe_note (const MrTaskInfo *task, char *(*cut) (const char *, guint), guint max_chars)
 {
@@ -195,8 +214,8 @@ mr_caption_of (const MrScene *scene, const MrNode *node, gint64 now)
   caption.figures = describe_figures (node->task);
   caption.timing = mr_format_excerpt (timing->str, LINE_CHARS);
   caption.note_is_error = has_error (node->task);
-  caption.note = describe_note (
-      node->task, caption.note_is_error ? mr_format_cause : mr_format_excerpt, LINE_CHARS);
+  caption.note = describe_note (node->task, caption.note_is_error ? mr_format_cause : excerpt_body,
+                                LINE_CHARS);
   return caption;
 }
 

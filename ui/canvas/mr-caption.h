@@ -22,5 +22,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MrCaption, mr_caption_clear)
 char *mr_caption_get_state (const MrNode *node, gint64 now);
 char *mr_caption_get_tooltip (const MrNode *node);
 
+/* What follows the lines that open a block and its transaction, which would fill a card's line. */
+const char *mr_caption_skip_opening (const char *body);
+
 /* A name, short enough for a sentence or a menu. */
 char *mr_caption_shorten_name (const char *name);
