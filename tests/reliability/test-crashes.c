@@ -8,6 +8,7 @@
 #define STEPS_IN_A_SCRIPT 400
 /* Then a new project begins, since each check reads all the history. */
 #define MAX_ATTEMPTS 600
+#define SECONDS_TO_FIRST_TICK 10
 
 /* The webhook's server, which counts what arrives in the set that is current. */
 static struct {
@@ -295,6 +296,10 @@ play_project (guint16 port, guint *n_left)
   g_mutex_lock (&hook.mutex);
   g_hash_table_remove_all (hook.from_project);
   g_mutex_unlock (&hook.mutex);
+
+  /* Else a quick machine would be done with the project before its schedule fires. */
+  if (g_test_thorough ())
+    g_usleep ((gulong) (SECONDS_TO_FIRST_TICK - 1) * G_USEC_PER_SEC);
 
   do {
     count_in (hook.from_project);
