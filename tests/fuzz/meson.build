@@ -5,6 +5,7 @@ fuzz_targets = {
   'driver': 60,
   'formats': 3000,
   'json': 3000,
+  'regex': 3000,
   'sql': 100,
 }
 
