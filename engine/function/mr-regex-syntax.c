@@ -1,15 +1,16 @@
+/* A stretch is simple if it has no choice and repeats only single characters. Of two ways through
+ * it, taking the later place after each item is a way too. So the first that backtracking finds is
+ * the longest, and the others need not be tried. */
+
 #include "function/mr-regex-syntax.h"
 
 #include <string.h>
 
 #define DIGITS "0123456789"
-#define NO_ATOM (-1)
+#define NOWHERE (-1)
 
 /* PCRE2 compiles nothing much longer, and translating can take time with the square of this. */
 #define LONGEST_PATTERN 65535
-
-/* Trying one this short at every place in a text is soon over, and needs no check for a cancel. */
-#define SHORT_PATTERN 100
 
 typedef struct {
   gssize start;
@@ -17,7 +18,8 @@ typedef struct {
 } Group;
 
 typedef enum {
-  ATOM_PLAIN,
+  ATOM_CHARACTER,
+  ATOM_GROUP,
   ATOM_COMPOUND, /* PCRE2 repeats it only in parentheses */
   ATOM_REPEATED, /* likewise */
 } AtomKind;
@@ -33,6 +35,8 @@ typedef struct {
   AtomKind atom_kind;
   gboolean has_choice;     /* outside all groups */
   gboolean leads_with_run; /* it starts as in a* or [ab]+ */
+  gssize tail;             /* where the simple stretch starts that ends this alternative so far */
+  gboolean tail_repeats;
 } Translator;
 
 static gboolean
@@ -58,7 +62,7 @@ copy (Translator *translator, gsize size)
 static const char *
 spell_callout (MrRegexForm form)
 {
-  return form == MR_REGEX_QUICK ? "(?C)" : "(?C'')";
+  return form == MR_REGEX_BARE ? "" : form == MR_REGEX_WATCHED ? "(?C)" : "(?C'')";
 }
 
 static void
@@ -74,6 +78,18 @@ begin_atom (Translator *translator, AtomKind kind)
   translator->atom_kind = kind;
 }
 
+/* Keeps a search that goes on for a longer match from going back into the tail. */
+static void
+seal_tail (Translator *translator)
+{
+  if (translator->tail != NOWHERE && translator->tail_repeats &&
+      !(translator->flags & MR_REGEX_WHOLE)) {
+    g_string_insert (translator->written, translator->tail, "(?>");
+    g_string_append_c (translator->written, ')');
+  }
+  translator->tail = NOWHERE;
+}
+
 static gsize
 measure_character (const char *at)
 {
@@ -83,7 +99,7 @@ measure_character (const char *at)
 static gsize
 measure_escape (const char *at)
 {
-  if (is_one_of (at[1], "xopP") && at[2] == '{')
+  if ((is_one_of (at[1], "xopP") && at[2] == '{') || g_str_has_prefix (at, "\\N{U+"))
     return strcspn (at, "}") + 1;
   if (at[1] == 'x')
     return 2 + MIN (strspn (at + 2, DIGITS "abcdefABCDEF"), 2);
@@ -98,7 +114,7 @@ copy_escape (Translator *translator)
   gsize size = measure_escape (translator->at);
 
   if (size > (gsize) (find_end (translator) - translator->at) ||
-      is_one_of (translator->at[1], "CKQE"))
+      is_one_of (translator->at[1], "CGKQE"))
     return FALSE;
   copy (translator, size);
   return TRUE;
@@ -109,9 +125,9 @@ static void
 translate_quotation (Translator *translator)
 {
   translator->at += 2;
-  translator->atom = NO_ATOM;
+  translator->atom = NOWHERE;
   while (translator->at < find_end (translator) && !g_str_has_prefix (translator->at, "\\E")) {
-    begin_atom (translator, ATOM_PLAIN);
+    begin_atom (translator, ATOM_CHARACTER);
     if (g_ascii_ispunct (*translator->at))
       g_string_append_c (translator->written, '\\');
     copy (translator, measure_character (translator->at));
@@ -130,16 +146,21 @@ translate_escape (Translator *translator)
     translate_quotation (translator);
     return MR_REGEX_VALID;
   }
-  begin_atom (translator, is_one_of (letter, "bBAzZG") ? ATOM_COMPOUND : ATOM_PLAIN);
+  /* These two take a varying number of characters. */
+  if (is_one_of (letter, "RX"))
+    translator->tail = NOWHERE;
+  begin_atom (translator, is_one_of (letter, "bBAzZRX") ? ATOM_COMPOUND : ATOM_CHARACTER);
   return copy_escape (translator) ? MR_REGEX_VALID : MR_REGEX_MALFORMED;
 }
 
-/* Such as [:alpha:]; 0 if there is none. */
+/* Such as [:alpha:] or \d; 0 if there is none. */
 static gsize
-measure_named_class (const char *at)
+measure_class (const char *at)
 {
   gsize name = g_str_has_prefix (at, "[:") ? strspn (at + 2, "^" G_CSET_a_2_z) : 0;
 
+  if (at[0] == '\\' && is_one_of (at[1], "dDsSwW"))
+    return 2;
   return name > 0 && g_str_has_prefix (at + 2 + name, ":]") ? name + 4 : 0;
 }
 
@@ -147,23 +168,22 @@ static MrRegexFault
 translate_brackets (Translator *translator)
 {
   gsize opening = 1 + (translator->at[1] == '^');
+  gsize class_size = 0;
 
-  begin_atom (translator, ATOM_PLAIN);
+  begin_atom (translator, ATOM_CHARACTER);
   copy (translator, opening + (translator->at[opening] == ']'));
   while (*translator->at != ']') {
     const char *at = translator->at;
-    gsize named = measure_named_class (at);
+
+    /* Beside a class, a hyphen is itself. PCRE2 would refuse it as a range. */
+    if (*at == '-' && (class_size > 0 || measure_class (at + 1) > 0))
+      g_string_append_c (translator->written, '\\');
+    class_size = measure_class (at);
 
     if (at == find_end (translator) || (*at == '\\' && !copy_escape (translator)))
       return MR_REGEX_MALFORMED;
     if (*at != '\\')
-      copy (translator, MAX (named, 1));
-
-    /* After a class, a hyphen is itself. PCRE2 would refuse it as a range. */
-    if ((named > 0 || (*at == '\\' && is_one_of (at[1], "dDsSwW"))) && *translator->at == '-') {
-      g_string_append_c (translator->written, '\\');
-      copy (translator, 1);
-    }
+      copy (translator, MAX (class_size, 1));
   }
   copy (translator, 1);
   return MR_REGEX_VALID;
@@ -190,11 +210,9 @@ translate_quantifier (Translator *translator, gsize size)
   const char *at = translator->at;
   gboolean is_endless = *at == '{' ? at[size - 2] == ',' : *at != '?';
   gboolean marks_turns = is_endless && translator->form == MR_REGEX_THOROUGH;
-  gboolean is_leading_run = is_one_of (*at, "*+") && translator->atom == 0 &&
-                            translator->atom_kind == ATOM_PLAIN &&
-                            translator->written->str[0] != '(' && measure_quantifier (at + 1) == 0;
+  gboolean is_simple = translator->atom_kind == ATOM_CHARACTER;
 
-  if (translator->atom == NO_ATOM)
+  if (translator->atom == NOWHERE)
     return MR_REGEX_MALFORMED;
 
   /* Laziness cannot change whether a whole text matches. */
@@ -203,20 +221,19 @@ translate_quantifier (Translator *translator, gsize size)
     return translator->flags & MR_REGEX_WHOLE ? MR_REGEX_VALID : MR_REGEX_NON_GREEDY;
   }
 
-  if (marks_turns || translator->atom_kind != ATOM_PLAIN) {
+  translator->leads_with_run |= is_simple && translator->atom == 0 && is_one_of (*at, "*+");
+  translator->tail_repeats = TRUE;
+  if (!is_simple)
+    translator->tail = NOWHERE;
+
+  if (marks_turns || (!is_simple && translator->atom_kind != ATOM_GROUP)) {
     g_string_insert (translator->written, translator->atom, "(?:");
     if (marks_turns)
       write_callout (translator);
     g_string_append_c (translator->written, ')');
   }
   copy (translator, size);
-
-  /* A whole text passes through a leading run only once, and a callout there would keep PCRE2 from
-   * skipping to what follows. */
-  translator->leads_with_run |= is_leading_run;
-  if (!is_leading_run || !(translator->flags & MR_REGEX_WHOLE) ||
-      translator->pattern->len > SHORT_PATTERN)
-    write_callout (translator);
+  write_callout (translator);
   translator->atom_kind = ATOM_REPEATED;
   return MR_REGEX_VALID;
 }
@@ -229,7 +246,7 @@ open_group (Translator *translator)
   if (is_one_of (translator->at[1], "?*"))
     return MR_REGEX_SPECIAL_GROUP;
   g_array_append_val (translator->groups, group);
-  translator->atom = NO_ATOM;
+  translator->atom = NOWHERE;
   copy (translator, 1);
   return MR_REGEX_VALID;
 }
@@ -245,10 +262,12 @@ close_group (Translator *translator)
   Group group = g_array_index (groups, Group, groups->len - 1);
   g_array_set_size (groups, groups->len - 1);
   copy (translator, 1);
-  if (group.has_choice)
+  if (group.has_choice) {
     write_callout (translator);
+    translator->tail = NOWHERE;
+  }
   translator->atom = group.start;
-  translator->atom_kind = group.has_choice ? ATOM_COMPOUND : ATOM_PLAIN;
+  translator->atom_kind = group.has_choice ? ATOM_COMPOUND : ATOM_GROUP;
   return MR_REGEX_VALID;
 }
 
@@ -262,6 +281,11 @@ translate_item (Translator *translator)
   if (quantifier > 0)
     return translate_quantifier (translator, quantifier);
 
+  if (translator->tail == NOWHERE && groups->len == 0) {
+    translator->tail = (gssize) translator->written->len;
+    translator->tail_repeats = FALSE;
+  }
+
   switch (*at) {
   case '\\':
     return translate_escape (translator);
@@ -272,14 +296,16 @@ translate_item (Translator *translator)
   case ')':
     return close_group (translator);
   case '|':
-    if (groups->len > 0)
+    if (groups->len > 0) {
       g_array_index (groups, Group, groups->len - 1).has_choice = TRUE;
-    else
+    } else {
       translator->has_choice = TRUE;
-    translator->atom = NO_ATOM;
+      seal_tail (translator);
+    }
+    translator->atom = NOWHERE;
     break;
   default:
-    begin_atom (translator, is_one_of (*at, "^$") ? ATOM_COMPOUND : ATOM_PLAIN);
+    begin_atom (translator, is_one_of (*at, "^$") ? ATOM_COMPOUND : ATOM_CHARACTER);
     /* Newer versions of PCRE2 take more for a quantifier, such as {,3}. */
     if (*at == '{')
       g_string_append_c (translator->written, '\\');
@@ -293,7 +319,7 @@ mr_regex_translate (const GString *pattern, MrRegexFlags flags, MrRegexForm form
 {
   g_autoptr (GArray) groups = g_array_new (FALSE, FALSE, sizeof (Group));
   Translator translator = {
-    pattern->str, pattern, flags, form, written, groups, NO_ATOM,
+    pattern->str, pattern, flags, form, written, groups, NOWHERE,
   };
 
   if (pattern->len > LONGEST_PATTERN)
@@ -306,6 +332,10 @@ mr_regex_translate (const GString *pattern, MrRegexFlags flags, MrRegexForm form
       return fault;
   }
 
+  gboolean is_simple = translator.tail == 0 && !translator.has_choice;
+  if (!is_simple)
+    seal_tail (&translator);
+
   /* A callout at the start would keep PCRE2 from skipping the rest of a leading run that failed. */
   g_string_prepend (written, "(?:");
   if (flags & MR_REGEX_WHOLE)
@@ -314,6 +344,6 @@ mr_regex_translate (const GString *pattern, MrRegexFlags flags, MrRegexForm form
     g_string_prepend (written, spell_callout (form));
   g_string_prepend (written, "(*LF)");
   g_string_append_printf (written, ")%s(?C%d)", flags & MR_REGEX_WHOLE ? "\\z" : "",
-                          MR_REGEX_END_CALLOUT);
+                          is_simple ? MR_REGEX_FINAL_CALLOUT : MR_REGEX_CANDIDATE_CALLOUT);
   return groups->len == 0 ? MR_REGEX_VALID : MR_REGEX_MALFORMED;
 }

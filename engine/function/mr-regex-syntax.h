@@ -4,14 +4,18 @@
 
 #include "function/mr-regex.h"
 
-/* The number of the callout that is reached with each match. */
-#define MR_REGEX_END_CALLOUT 1
+/* The numbers of the callout that is reached with a match, if a longer one may follow and if not.
+ */
+#define MR_REGEX_CANDIDATE_CALLOUT 1
+#define MR_REGEX_FINAL_CALLOUT 2
 
 typedef enum {
-  MR_REGEX_QUICK,
+  MR_REGEX_BARE, /* with only the callout at its end */
+  MR_REGEX_WATCHED,
   /* Each turn of a loop has a callout too. Each callout but the last has a string, whose address
    * tells apart the copies that PCRE2 makes of it for a count such as {3}. */
   MR_REGEX_THOROUGH,
+  MR_REGEX_N_FORMS,
 } MrRegexForm;
 
 typedef enum {

@@ -139,6 +139,15 @@ static const Case long_pairs[] = {
   { "restarting", "SELECT REGEXP_COUNT(REPEAT('ab', 1e5), '(a|b)*[cd]')", "0" },
   { "rescanning", "SELECT REGEXP_COUNT(REPEAT('ab', 1e5), 'x?[ab]*[cd]')", "0" },
   { "long-run", "SELECT REGEXP_COUNT(REPEAT('a', 1e7), '[a-z]+[@#]')", "0" },
+  { "two-runs", "SELECT LENGTH(REGEXP_SUBSTR(REPEAT('a,b', 2e6) || '.', '(.*),(.*),'))",
+    "5999999" },
+  { "runs-after-choice", "SELECT LENGTH(REGEXP_SUBSTR(REPEAT('a,b', 2e6) || '.', '(a|b).*,.*,'))",
+    "5999999" },
+  { "one-long-word",
+    "SELECT REGEXP_COUNT(REPEAT('x', 3000) || REPEAT(' word', 3e6) || ' a@b.c', "
+    "'([a-z]+)@([a-z]|-){1,100}[.]c')",
+    "1" },
+  { "line-ends", "SELECT REGEXP_COUNT(REPEAT('\\n', 1e5) || ' b', '\\\\R+b')", "0" },
   { "tokens", "SELECT STRTOK(" LONG ("aé") " || 'z', " LONG ("è") " || 'é', 1000001)", "z" },
 };
 

@@ -3,12 +3,15 @@
 #include "function/mr-regex.h"
 #include "mr-test-values.h"
 
-#define N_TRIALS 4000
+#define N_TRIALS 6000
 #define LONGEST_TEXT 24
 
 /* Backtracking through these takes so long that a search changes to its thorough form. */
-#define TRAP "z*z*z*z*y|"
+#define TRAP "z*[yz]*z*[yz]*z*[yz]*[xy]|"
 #define BAIT "zzzzzzzzzzzzzzzzzzzz"
+
+/* Only a long text is watched from the start. No set takes these. */
+#define N_PADDING_LINES 1000
 
 /* A bit for each place in a text. */
 typedef guint64 Places;
@@ -29,9 +32,9 @@ struct Node {
 };
 
 static const Node leaves[] = {
-  { SET, "a", "a" },       { SET, "a", "a" },      { SET, "b", "b" },    { SET, "\\x62", "b" },
-  { SET, "[ab]", "ab" },   { SET, "[^a]", "b-z" }, { SET, ".", "ab-z" }, { SET, "\\w", "abz" },
-  { SET, "\\Q-\\E", "-" }, { ANCHOR, "^" },        { ANCHOR, "$" },      { ANCHOR, "\\b" },
+  { SET, "a", "a" },       { SET, "a", "a" },         { SET, "b", "b" },    { SET, "\\x62", "b" },
+  { SET, "[ab]", "ab" },   { SET, "[^a\\n]", "b-z" }, { SET, ".", "ab-z" }, { SET, "\\w", "abz" },
+  { SET, "\\Q-\\E", "-" }, { ANCHOR, "^" },           { ANCHOR, "$" },      { ANCHOR, "\\b" },
 };
 
 static const Node repeats[] = {
@@ -158,7 +161,9 @@ check_groups (const MrRegex *regex, const char *pattern, const char *text, gsize
 static gboolean
 check_search (const Node *node, const char *pattern, MrRegexFlags flags, const char *text)
 {
-  MrValue source = mr_value_text (pattern), subject = mr_value_text (text);
+  g_autofree char *padding = g_strnfill (flags & MR_REGEX_MULTILINE ? N_PADDING_LINES : 0, '\n');
+  g_autofree char *padded = g_strconcat (text, padding, NULL);
+  MrValue source = mr_value_text (pattern), subject = mr_value_text (padded);
   g_autoptr (GError) error = NULL;
   g_autoptr (MrRegex) regex = mr_regex_new (&source, flags, &error);
   gsize size = strlen (text), start = 0, found_start, found_end;
@@ -167,17 +172,17 @@ check_search (const Node *node, const char *pattern, MrRegexFlags flags, const c
   g_assert_no_error (error);
   if (flags & MR_REGEX_WHOLE)
     ends &= (Places) 1 << size;
-  while (flags == 0 && ends == 0 && start < size)
+  while (flags != MR_REGEX_WHOLE && ends == 0 && start < size)
     ends = follow (node, text, (Places) 1 << ++start);
 
-  gboolean is_found = mr_regex_search (regex, &subject, 0, NULL, &error);
+  gboolean is_found = mr_regex_search (regex, &subject, 0, NULL, &error) &&
+                      mr_regex_locate (regex, 0, &found_start, &found_end) && found_start <= size;
   g_assert_no_error (error);
   if (is_found != (ends != 0))
     g_error ("%s %s '%s'", pattern, is_found ? "matches" : "misses", text);
   if (!is_found)
     return FALSE;
 
-  mr_regex_locate (regex, 0, &found_start, &found_end);
   if (found_start != start || ends >> found_end != 1)
     g_error ("%s finds %zu to %zu in '%s'", pattern, found_start, found_end, text);
   if (!has_empty_turns (node))
@@ -188,9 +193,10 @@ check_search (const Node *node, const char *pattern, MrRegexFlags flags, const c
 static void
 test_definition (gconstpointer is_thorough)
 {
+  guint n_trials = is_thorough ? N_TRIALS / 5 : N_TRIALS;
   guint n_matched = 0;
 
-  for (guint i = 0; i < N_TRIALS; i++) {
+  for (guint i = 0; i < n_trials; i++) {
     g_autoptr (MrArena) arena = mr_arena_new ();
     g_autoptr (GString) text = g_string_new (is_thorough ? BAIT : "");
     const Node *node = invent (arena, 4);
@@ -200,17 +206,18 @@ test_definition (gconstpointer is_thorough)
       g_string_append_c (text, "aaabb-"[mr_test_random_below (6)]);
     if (is_thorough)
       pattern = mr_arena_printf (arena, TRAP "%s", pattern);
-    n_matched += (guint) check_search (node, pattern, i % 4 == 0 ? MR_REGEX_WHOLE : 0, text->str);
+    n_matched += (guint) check_search (
+        node, pattern, (MrRegexFlags[]){ 0, MR_REGEX_WHOLE, MR_REGEX_MULTILINE }[i % 3], text->str);
   }
-  g_assert_cmpuint (n_matched, >, N_TRIALS / 5);
-  g_assert_cmpuint (n_matched, <, N_TRIALS - N_TRIALS / 5);
+  g_assert_cmpuint (n_matched, >, n_trials / 5);
+  g_assert_cmpuint (n_matched, <, n_trials - n_trials / 5);
 }
 
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_data_func ("/regex/quick", NULL, test_definition);
+  g_test_add_data_func ("/regex/plain", NULL, test_definition);
   g_test_add_data_func ("/regex/thorough", GINT_TO_POINTER (TRUE), test_definition);
   return g_test_run ();
 }
