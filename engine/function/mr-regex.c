@@ -17,9 +17,8 @@
 #define LONGEST_BARE_TEXT 500
 #define MAX_BARE_STEPS 20000
 
-/* A watched search may take so many steps, and more for each callout at each place that it has
- * seen.
- */
+/* A watched search may take so many steps, and more for each byte that it has seen. A step is a
+ * callout, or a move of a few bytes. */
 #define FREE_STEPS 1000
 #define STEPS_PER_BYTE 32
 #define BYTES_PER_STEP 4
